@@ -1,0 +1,134 @@
+"""Accuracy on public data, through the installed command: `python benchmarks/accuracy.py DATA [PART...]`.
+
+DATA is laid out as docs/models.md describes. Results are cached in --work, so a second run is quick.
+"""
+
+import argparse
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from bedside.core.records import Label
+from bedside.core.spans import Span
+from bedside.core.tables import read_table, write_table
+from bedside.inputs.labels import read_labels
+from bedside.learning.truth import WHOLE, by_coder, resolve
+from bedside.pauses.metrics import compare, measures
+
+
+def run(out: Path, source: Path, *settings: str) -> Path:
+    options = [word for setting in settings for word in ("--set", setting)]
+    subprocess.run(
+        [sys.executable, "-m", "bedside", "run", source, "--out", out, *options], check=True, stdout=sys.stderr
+    )
+    return out
+
+
+def show(measure: str, value: float | str, baseline: str = "") -> None:
+    text = value if isinstance(value, str) else f"{value:.1%}"
+    print(f"| {measure} | {text} | {baseline} |", flush=True)
+
+
+def first_row(out: Path, table: str) -> dict[str, str]:
+    return read_table(out / "evaluation" / f"{table}.csv")[0]
+
+
+def grouped(path: Path) -> dict[str, list[dict[str, str]]]:
+    rows = defaultdict(list)
+    for row in read_table(path):
+        rows[row["recording"]].append(row)
+    return rows
+
+
+def show_pauses(name: str, out: Path, labels: Path, baseline: str) -> None:
+    found = grouped(out / "pauses.csv")
+    truths: dict[str, list[Label]] = read_labels(labels, "pauses", grouped(labels), lambda _: None)
+    results = [
+        compare([Span(float(row["start"]), float(row["end"])) for row in found[key]], resolve(by_coder(marks)), [WHOLE])
+        for key, marks in truths.items()
+    ]
+    scores = measures(*np.sum([result.counts() for result in results], axis=0))
+    show(
+        f"Pause sensitivity / PPV, {name}", f"{scores['strict_sensitivity']:.1%} / {scores['strict_ppv']:.1%}", baseline
+    )
+    show(
+        f"Median boundary error, {name}", f"{np.median([e for each in results for e in each.boundary_errors()]):.2f} s"
+    )
+
+
+def _visits(data: Path, work: Path, name: str, baselines: tuple[str, str, str]) -> None:
+    sheet = work / f"{name}.csv"
+    files = sorted((data / name / "test").iterdir())
+    write_table(
+        sheet, ({"recording": f.stem, "audio": f, "reference": data / "reference" / f"{f.stem}.txt"} for f in files)
+    )
+    out = run(work / name, sheet)
+    errors = first_row(out, "engines/summary")
+    for measure, baseline in zip(("Word", "Speaker", "Role"), (*baselines[:2], ""), strict=True):
+        show(f"{measure} error, `{name}/test`", float(errors[f"{measure.lower()}_error"]), baseline)
+    show_pauses(f"`{name}/test`", out, data / name / "test-pauses.csv", baselines[2])
+
+
+def visits(data: Path, work: Path) -> None:
+    _visits(data, work, "visits", ("7.4%", "5.0%", "100% / 36%"))
+
+
+def ward(data: Path, work: Path) -> None:
+    _visits(data, work, "ward", ("16.6%", "4.5%", "76% / 88%, or 88% / 51%"))
+
+
+def paper_pauses(data: Path, work: Path) -> None:
+    labels = f"labels.pauses={data / 'ward/train-pauses.csv'}"
+    trained = run(work / "paper-train", data / "ward/train", "only=pauses", "pauses.method=paper", labels)
+    out = run(work / "paper-test", data / "ward/test", "only=pauses", f"pauses.model={trained / 'models/pauses'}")
+    show_pauses("`ward/test`, `paper` trained on `ward/train`", out, data / "ward/test-pauses.csv", "50% / 84%")
+
+
+def _empathy(data: Path, work: Path, name: str, baseline: str) -> None:
+    for method in ("enhanced", "paper"):
+        labels = f"labels.empathy={data / name / 'labels.csv'}"
+        out = run(work / name, data / name / "samples.csv", labels, f"empathy.method={method}")
+        row = first_row(out, "empathy/cross_validation")
+        both = f"{float(row['average_precision']):.1%} / {float(row['poa_80']):.1%}"
+        show(f"Empathy AP / audio to hear for 80%, `{name}`, `{method}`", both, baseline)
+        if (out / "evaluation/empathy/responses.csv").exists():
+            accuracy = float(first_row(out, "empathy/responses")["balanced_accuracy"])
+            show(f"Empathic or missed response, balanced accuracy, `{name}`", accuracy)
+
+
+def clinic(data: Path, work: Path) -> None:
+    _empathy(data, work, "clinic", "46% / 16%")
+
+
+def counselling(data: Path, work: Path) -> None:
+    _empathy(data, work, "counselling", "42% / 65%")
+
+
+def shuffled(data: Path, work: Path) -> None:
+    """Deal `clinic`'s positive labels out among its segments at random. Nothing should be learnt."""
+    out = run(work / "clinic", data / "clinic/samples.csv")
+    segments = read_table(out / "segments.csv")
+    chosen = np.random.default_rng(0).choice(len(segments), round(0.036 * len(segments)), replace=False)
+    rows = [segments[index] | {"label": "empathy"} for index in chosen]
+    rows += [{"recording": name, "label": "coded"} for name in grouped(out / "segments.csv")]
+    write_table(work / "shuffled.csv", rows, ["recording", "start", "end", "label"])
+    run(out, data / "clinic/samples.csv", f"labels.empathy={work / 'shuffled.csv'}", "empathy.method=paper")
+    row = first_row(out, "empathy/cross_validation")
+    base = f"base rate {float(row['base_rate']):.1%}"
+    show("Empathy AP, `clinic` with shuffled labels, `paper`", float(row["average_precision"]), base)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (visits, ward, paper_pauses, clinic, counselling, shuffled)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
+    parser.add_argument("--work", type=Path, default="results/benchmarks")
+    arguments = parser.parse_args()
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    print("| Measure | Bedside | Baseline |\n| --- | --- | --- |")
+    for part in arguments.parts or parts:
+        parts[part](arguments.data.resolve(), arguments.work.resolve())

@@ -1,0 +1,10 @@
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - numpy=2.4.6
+  - pysoundfile=0.14.0
+  - pip=26.*
+  - pip:
+      - kaldi-native-fbank==1.23.0
+      - opensmile==2.6.0

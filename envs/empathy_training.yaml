@@ -1,0 +1,13 @@
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - gensim=4.4.0
+  - matplotlib-base=3.11.2
+  - numpy=2.4.6
+  - scikit-learn=1.9.1
+  - pip=26.*
+  - pip:
+      - charset-normalizer==3.5.3
+      - python-calamine==0.12.0
+      - python-docx==1.2.0

@@ -1,0 +1,11 @@
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - numpy=2.4.6
+  - pip=26.*
+  - pip:
+      - httpx2==2.18.4
+      - huggingface-hub==2.9.0
+      - onnx==1.24.0
+      - safetensors==0.8.0

@@ -1,0 +1,11 @@
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - numpy=2.4.6
+  - pip=26.*
+  - pip:
+      - charset-normalizer==3.5.3
+      - kenlm==0.3.0
+      - python-calamine==0.12.0
+      - python-docx==1.2.0

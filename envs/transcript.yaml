@@ -1,0 +1,10 @@
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip=26.*
+  - pip:
+      - charset-normalizer==3.5.3
+      - python-calamine==0.12.0
+      - python-docx==1.2.0
+      - rapidfuzz==4.0.1

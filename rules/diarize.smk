@@ -1,0 +1,17 @@
+rule diarize:
+    """Find the speech, and whose voice it is."""
+    input:
+        plan.inputs("diarize"),
+    output:
+        directory("recordings/{id}/diarize"),
+    log:
+        "logs/{id}/diarize.log",
+    group:
+        plan.group("diarize")
+    conda:
+        plan.environment("diarize")
+    threads: plan.threads("diarize")
+    resources:
+        **plan.resources("diarize"),
+    shell:
+        FOR_ID

@@ -1,0 +1,1 @@
+"""Stage: describe each role's voice in each segment."""

@@ -1,0 +1,1 @@
+"""Stage: give words their speakers and speakers their roles."""

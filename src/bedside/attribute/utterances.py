@@ -1,0 +1,31 @@
+"""Words into utterances."""
+
+from collections.abc import Sequence
+
+from bedside.core.records import Utterance, Word
+from bedside.core.spans import extent
+from bedside.core.text import ends_sentence
+
+SILENCE = 1.0  # seconds that end an utterance
+LONGEST = 20.0  # seconds, for a recognizer that writes no punctuation
+
+
+def _continues(said: list[Word], word: Word, timed: bool) -> bool:
+    last = said[-1]
+    if (word.speaker, word.line) != (last.speaker, last.line):
+        return False
+    return timed or not (
+        ends_sentence(last.text) or word.start - last.end > SILENCE or word.end - said[0].start > LONGEST
+    )
+
+
+def to_utterances(words: Sequence[Word], timed: bool) -> list[Utterance]:
+    """Keep a `timed` transcript's rows, whose times are true. Split other words at sentences and silences."""
+    groups: list[list[Word]] = []
+    for word in words:
+        if groups and _continues(groups[-1], word, timed):
+            groups[-1].append(word)
+        else:
+            groups.append([word])
+    joined = (Utterance(*extent(g), g[0].speaker, g[0].role, " ".join(word.text for word in g)) for g in groups)
+    return sorted(joined, key=lambda utterance: utterance.start)

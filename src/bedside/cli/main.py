@@ -1,0 +1,79 @@
+"""The command line. Each command's code is imported only when it runs, so that `--help` is instant."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from bedside import __version__
+from bedside.core.errors import BedsideError, InputError
+
+EXIT = "Exit status: 0 when all is done; 1 when a recording failed or an audit found a mismatch; 2 for unusable input."
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number above 0")
+    return int(text)
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(prog="bedside", description=sys.modules["bedside"].__doc__, epilog=EXIT)
+    top.add_argument("--version", action="version", version=f"bedside {__version__}")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, module: str, summary: str, *parents: argparse.ArgumentParser) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary.capitalize() + ".", parents=parents)
+        added.set_defaults(module=module)
+        return added
+
+    def results(to: argparse.ArgumentParser) -> None:
+        to.add_argument("results", metavar="RESULTS", nargs="?", type=Path, default="results", help="an output folder")
+
+    settings = argparse.ArgumentParser(add_help=False)
+    settings.add_argument("--config", metavar="FILE", type=Path, help="a YAML file of settings")
+    settings.add_argument("--set", metavar="KEY=VALUE", action="append", default=[], help="change one setting")
+    settings.add_argument("--conda", action="store_true", help="give each stage its own Conda environment")
+    running = argparse.ArgumentParser(add_help=False, parents=[settings])
+    running.add_argument("--out", metavar="DIR", help="the output folder")
+    running.add_argument("--cores", metavar="N", type=_positive, help="how many to use (default: all)")
+    running.add_argument("--only", choices=["pauses", "transcripts"], help="leave out the rest")
+    running.add_argument("--profile", help="slurm, or a Snakemake profile of your own")
+    running.add_argument("--dry-run", action="store_true", help="say what would run, and why")
+
+    run = command("run", "run", "analyse recordings", running)
+    run.add_argument("input", metavar="INPUT", nargs="?", help="a recording, a folder of them, or a sample sheet")
+    run.epilog = "Arguments after -- go to Snakemake."
+    command("demo", "run", "analyse a small synthetic study", running)
+    command("fetch", "fetch", "download the configured models, and build environments, for offline nodes", settings)
+    audit = command("audit", "provenance", "verify results, or explain where one came from")
+    results(audit)
+    audit.add_argument("output", metavar="OUTPUT", nargs="?", help="one output, such as pauses.csv, to trace back")
+    audit.add_argument("--crate", metavar="DIR", type=Path, help="also export a Workflow Run RO-Crate")
+    freeze = command("freeze", "provenance", "keep a snapshot of the tables, labels, splits and models")
+    freeze.add_argument("name", metavar="NAME")
+    results(freeze)
+    compare = command("compare", "provenance", "show how two sets of results differ")
+    for side in ("old", "new"):
+        compare.add_argument(side, metavar=side.upper(), help="an output folder, or the name of a snapshot")
+    results(compare)
+    erase = command("erase", "provenance", "erase all that was derived from a recording")
+    erase.add_argument("recording", metavar="RECORDING", help="its name, as in recordings.csv")
+    results(erase)
+    return top
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    cut = words.index("--") if "--" in words and words[0] in ("run", "demo") else len(words)
+    arguments = parser().parse_args(words[:cut])
+    arguments.snakemake = words[cut + 1 :]
+    try:
+        return int(getattr(import_module(f"bedside.cli.{arguments.module}"), arguments.command)(arguments))
+    except (BedsideError, OSError) as error:
+        print(error, file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        print("Stopped. The same command carries on from here.", file=sys.stderr)
+        return 130

@@ -1,0 +1,67 @@
+"""`bedside audit`, `freeze`, `compare` and `erase`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from bedside.cli.messages import counted
+from bedside.core.errors import InputError
+from bedside.provenance.audit import FROZEN, verify
+from bedside.provenance.compare import differences
+from bedside.provenance.crate import export_crate
+from bedside.provenance.erase import erase_recording
+from bedside.provenance.lineage import lineage
+from bedside.provenance.snapshots import take_snapshot
+from bedside.provenance.store import Store, find_results
+from bedside.workflow.results import hold
+
+
+def audit(arguments: Namespace) -> int:
+    out = find_results(arguments.results)
+    output = arguments.output or arguments.results.resolve().relative_to(out).as_posix()
+    store = Store(out)
+    if output != ".":
+        print(*lineage(store, output), sep="\n")
+    findings = verify(store)
+    for path in sorted(findings.unreachable):
+        print(f"not reached: {path}")
+    for problem in findings.problems:
+        print(problem)
+    if findings.problems:
+        print(f"The audit failed, with {counted(len(findings.problems), 'problem')}.")
+        return 1
+    unchecked = f" {counted(len(findings.unreachable), 'source')} could not be reached." * bool(findings.unreachable)
+    print(f"All {findings.checked} files match their provenance.{unchecked}")
+    if arguments.crate:
+        export_crate(store, arguments.crate)
+        print(f"RO-Crate: {arguments.crate}")
+    return 0
+
+
+def freeze(arguments: Namespace) -> int:
+    out = find_results(arguments.results)
+    with hold(out):
+        print(f"Snapshot: {take_snapshot(Store(out), arguments.name)}")
+    return 0
+
+
+def compare(arguments: Namespace) -> int:
+    def find(name: str) -> Store:
+        for folder in (arguments.results / FROZEN / name, Path(name)):
+            if (folder / "recordings.csv").exists():
+                return Store(folder)
+        raise InputError(f"{name} is neither an output folder nor a snapshot in {arguments.results / FROZEN}.")
+
+    print(*differences(find(arguments.old), find(arguments.new)), sep="\n")
+    return 0
+
+
+def erase(arguments: Namespace) -> int:
+    out = find_results(arguments.results)
+    with hold(out):
+        models = erase_recording(out, arguments.recording)
+    print(f"Erased all that was derived from {arguments.recording}. Later runs here leave it out.")
+    for model in models:
+        print(f"Deleted {model}, which learnt from it. It must be rebuilt, and any copy of it destroyed.")
+    print("Your own files were not touched: delete its audio, transcript and label rows yourself.")
+    print("Run the study again to rebuild the report" + " and the models" * bool(models) + ".")
+    return 0

@@ -1,0 +1,1 @@
+"""What every stage shares: time spans, records, files and the job it is handed."""

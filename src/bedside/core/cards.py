@@ -1,0 +1,39 @@
+"""What a trained model says about itself, and which model scores a recording."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from bedside.core.errors import InputError
+from bedside.core.files import Json, read_json, write_json
+from bedside.core.job import Job
+
+FORMAT = 1
+
+
+def read_card(folder: Path) -> Json:
+    try:
+        card: Json = read_json(folder / "model.json")
+        version = card["format"]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder} is not a Bedside model: it has no readable model.json.") from error
+    if version != FORMAT:
+        raise InputError(f"{folder} is a model of format {version}, from a newer Bedside. Upgrade to use it.")
+    return card
+
+
+class Scorer(NamedTuple):
+    folder: Path
+    held_out: Path | None  # this recording's scores from a model that never saw it
+
+
+def choose_scorer(job: Job) -> Scorer:
+    """Pick a scoring job's model, and note the choice in its output."""
+    origin, folder, held_out = job.settings["origin"], job.inputs["model"], None
+    if origin == "trained" and read_card(folder)["worse_than_starter"]:
+        origin, folder = "starter", job.inputs["starter"]
+    elif origin == "trained" and (path := job.inputs["training"] / f"{job.settings['id']}.npz").exists():
+        held_out = path
+    card = read_card(folder)
+    choice = {"origin": origin, "method": card["method"], "sets": card.get("sets"), "out_of_fold": held_out is not None}
+    write_json(job.out / "scored_by.json", choice)
+    return Scorer(folder, held_out)

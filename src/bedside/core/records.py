@@ -1,0 +1,81 @@
+"""The plain records that stages hand to each other."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from bedside.core.files import read_json, write_json
+
+CLINICIAN, PATIENT = ROLES = ("clinician", "patient")
+
+R = TypeVar("R")
+
+
+class Turn(NamedTuple):
+    """A stretch of one voice."""
+
+    start: float
+    end: float
+    speaker: str
+    role: str = ""
+
+
+class Word(NamedTuple):
+    """A word as written, with its punctuation. `line` counts a supplied transcript's turns."""
+
+    start: float
+    end: float
+    text: str
+    speaker: str = ""
+    role: str = ""
+    line: int | None = None
+
+
+class Utterance(NamedTuple):
+    start: float
+    end: float
+    speaker: str
+    role: str
+    text: str
+
+
+class Speaker(NamedTuple):
+    """`source` is `transcript` if the name gave the role, `model` if the role models did."""
+
+    speaker: str
+    role: str
+    confidence: float | None
+    source: str
+
+
+class Pause(NamedTuple):
+    start: float
+    end: float
+    probability: float
+
+
+class Segment(NamedTuple):
+    """About 25 seconds of conversation, and what each role said in it."""
+
+    start: float
+    end: float
+    clinician: str
+    patient: str
+
+
+class Label(NamedTuple):
+    """A coder's mark on a recording. A `coded` label with no times covers all of it."""
+
+    start: float
+    end: float
+    label: str
+    coder: str = ""
+    response: str = ""
+
+
+def save(path: Path, records: Iterable[NamedTuple]) -> None:
+    write_json(path, [record._asdict() for record in records])
+
+
+def load(path: Path, record: Callable[..., R]) -> list[R]:
+    return [record(**fields) for fields in read_json(path)]

@@ -1,0 +1,25 @@
+"""Opening a model on ONNX Runtime."""
+
+from pathlib import Path
+from typing import TypeAlias
+
+import onnxruntime
+
+from bedside.core.errors import BedsideError
+
+CUDA = "CUDAExecutionProvider"
+
+Session: TypeAlias = onnxruntime.InferenceSession
+
+
+def open_model(path: Path, threads: int, device: str = "cpu") -> Session:
+    """Open a model on `cpu` or `cuda`, with no more threads than the job was given."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    session = Session(path, options, providers=[CUDA if device == "cuda" else "CPUExecutionProvider"])
+    if device == "cuda" and CUDA not in session.get_providers():
+        raise BedsideError("ONNX Runtime found no working GPU here. Set device=cpu.")
+    return session

@@ -1,0 +1,25 @@
+"""Words and sentences, split one way for every model."""
+
+import re
+
+_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+_TITLE = re.compile(r"(?:dr|mr|mrs|ms|st|prof)\.", re.IGNORECASE)
+_SPELLINGS = {"ok": "okay"}
+
+
+def tokens(text: str) -> list[str]:
+    """Return the words in lower case, without punctuation."""
+    return [_SPELLINGS.get(word, word) for word in _WORD.findall(text.lower().replace("\u2019", "'"))]
+
+
+def ends_sentence(word: str) -> bool:
+    return word.rstrip("\"')\u201d").endswith((".", "?", "!")) and not _TITLE.fullmatch(word)
+
+
+def sentences(text: str) -> list[str]:
+    found: list[list[str]] = [[]]
+    for word in text.split():
+        found[-1].append(word)
+        if ends_sentence(word):
+            found.append([])
+    return [" ".join(words) for words in found if words]

@@ -1,0 +1,1 @@
+"""Stage: where there is speech, and whose voice it is."""

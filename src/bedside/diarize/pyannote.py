@@ -1,0 +1,31 @@
+"""The pyannote engine: pyannote.audio's own pipeline."""
+
+import numpy as np
+import torch
+from pyannote.audio import Pipeline
+
+from bedside.core.audio import RATE, Audio
+from bedside.core.errors import BedsideError
+from bedside.core.frames import Array, mask
+from bedside.core.job import Job
+from bedside.core.speech import STEP
+from bedside.diarize.turns import diarize
+
+
+def run(job: Job) -> None:
+    torch.set_num_threads(job.threads)
+    try:
+        pipeline = Pipeline.from_pretrained(job.inputs["speakers"]).to(torch.device(job.settings["device"]))
+    except Exception as error:  # pyannote has no error type of its own
+        raise BedsideError(
+            f"diarization.pipeline cannot be loaded ({type(error).__name__}: {' '.join(str(error).split())[:200]}). "
+            "It must hold all its checkpoints, as pyannote/speaker-diarization-community-1 does."
+        ) from error
+
+    def find_voices(audio: Audio, _: Array, frames: int) -> Array:
+        sound = {"waveform": torch.from_numpy(audio.read(0, audio.duration))[None], "sample_rate": RATE}
+        turns = pipeline(sound, num_speakers=job.settings["speakers"]).speaker_diarization
+        columns = [mask(turns.label_timeline(label), STEP, frames) for label in turns.labels()]
+        return np.array(columns, np.float32).reshape(-1, frames).T
+
+    diarize(job, find_voices)

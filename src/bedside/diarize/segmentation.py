@@ -1,0 +1,44 @@
+"""pyannote's segmentation model: who of up to three people speaks, in overlapping windows."""
+
+import math
+
+import numpy as np
+
+from bedside.core.audio import RATE, Audio, samples
+from bedside.core.frames import Array
+from bedside.core.runtime import Session
+from bedside.core.speech import STEP
+
+WINDOW = 500  # frames of `STEP` seconds
+STRIDE = 250
+BATCH = 8
+# The model's classes are sets of speakers: nobody, each of three, and each pair.
+_POWERSET = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
+_MODEL_HOP, _MODEL_FIELD = 270, 991  # samples between the model's frames, and in each
+
+
+def segment(audio: Audio, model: Session) -> tuple[Array, Array]:
+    """Return the probability of speech (windows, frames) and of each voice (windows, frames, 3)."""
+    count = max(1, math.ceil((audio.duration / STEP - WINDOW) / STRIDE) + 1)
+    nearest = np.round(((np.arange(WINDOW) + 0.5) * STEP * RATE - _MODEL_FIELD / 2) / _MODEL_HOP).astype(int)
+    classes = np.zeros((count, WINDOW, len(_POWERSET)), np.float32)
+    classes[..., 0] = 1
+    for first in range(0, count, BATCH):
+        last = min(first + BATCH, count) - 1
+        sound = audio.read(first * STRIDE * STEP, (last * STRIDE + WINDOW) * STEP)
+        windows = np.lib.stride_tricks.sliding_window_view(sound, samples(WINDOW * STEP))[:: samples(STRIDE * STEP)]
+        if len(sounding := np.flatnonzero(windows.any(axis=1))):
+            (log_odds,) = model.run(None, {model.get_inputs()[0].name: windows[sounding, None]})
+            classes[first + sounding] = np.exp(log_odds[:, nearest.clip(0, log_odds.shape[1] - 1)])
+    return 1 - classes[..., 0], classes @ _POWERSET
+
+
+def overlap_add(windows: Array, frames: int) -> Array:
+    """Average overlapping windows (windows, frames, columns), trusting their middles most."""
+    taper = np.hamming(WINDOW).astype(np.float32)[:, None]
+    total = np.zeros(((len(windows) - 1) * STRIDE + WINDOW, windows.shape[2]), np.float32)
+    weight = np.zeros((len(total), 1), np.float32)
+    for index, window in enumerate(windows):
+        total[index * STRIDE :][:WINDOW] += taper * window
+        weight[index * STRIDE :][:WINDOW] += taper
+    return (total / weight)[:frames]

@@ -1,0 +1,1 @@
+"""Stage: score segments, and train and evaluate the SVM that scores them."""

@@ -1,0 +1,49 @@
+"""Chen et al.'s measures, and agreement between coders."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bedside.core.frames import Array
+
+RECALLS = (20, 50, 80)
+
+
+def precision_recall(targets: Array, scores: Array, weights: Array | None = None) -> tuple[Array, Array]:
+    """Return precision and recall at each distinct score, from the highest down."""
+    order = np.argsort(-scores, kind="stable")
+    counts = np.ones(len(order)) if weights is None else weights[order]
+    last = np.append(np.diff(scores[order]) != 0, True)
+    found, taken = np.cumsum(counts * targets[order])[last], np.cumsum(counts)[last]
+    return found / np.maximum(taken, 1), found / (found[-1] or np.nan)
+
+
+def average_precision(targets: Array, scores: Array, weights: Array | None = None) -> float:
+    precision, recall = precision_recall(targets, scores, weights)
+    return float(np.diff(recall, prepend=0) @ precision)
+
+
+def detection_rates(
+    scores: Array, weights: Array, seconds: Array, audio: float, best_children: Array
+) -> dict[str, float]:
+    """Return the share of segments (POS) and of `audio` seconds (POA) to hear for each share of interactions.
+
+    An interaction is found with its best-scored child, whose index is in `best_children`.
+    """
+    needed = np.sort(np.repeat(scores[best_children], weights[best_children]))[::-1]
+    rates: dict[str, float] = {}
+    for recall in RECALLS:
+        heard = weights * (scores >= needed[-(-len(needed) * recall // 100) - 1]) if len(needed) else weights * np.nan
+        rates |= {f"pos_{recall}": heard.sum() / weights.sum(), f"poa_{recall}": heard @ seconds / audio}
+    return rates
+
+
+def kappa(both: float, first: float, second: float, neither: float) -> dict[str, float]:
+    """Return Cohen's kappa from how often both coders, one of them or neither said yes."""
+    chance = (both + first) * (first + neither) + (both + second) * (second + neither)
+    return {"kappa": 2 * (both * neither - first * second) / chance if chance else np.nan}
+
+
+def tally(pairs: Sequence[tuple[bool, bool]]) -> list[int]:
+    """Count pairs of answers, in the order that `kappa` takes them."""
+    return [pairs.count((first, second)) for first in (True, False) for second in (True, False)]

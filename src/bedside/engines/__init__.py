@@ -1,0 +1,1 @@
+"""Stage: score recognition, diarization and roles against a lab's references."""

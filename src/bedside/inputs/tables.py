@@ -1,0 +1,145 @@
+"""Tables as people save them: any separator, letter case and time spelling, in text or a workbook."""
+
+import csv
+import datetime
+import io
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+from python_calamine import CalamineError, CalamineWorkbook
+
+from bedside.core.errors import InputError
+from bedside.core.tables import as_typed
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+MAX_MEGABYTES = 50
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_NOTHING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
+_CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d*)?|\.\d+)(?: ?s(?:ec(?:onds?)?)?)?")
+
+
+class Problems(list[str]):
+    """Gathers problems, so that the user sees them all at once."""
+
+    @contextmanager
+    def gather(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.extend(error.problems)
+
+    def check(self) -> None:
+        if self:
+            raise InputError(*dict.fromkeys(self))
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row's cells, by column name in lower case. `headings` has the names as they were typed."""
+
+    path: Path
+    number: int
+    cells: dict[str, str]
+    headings: dict[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+    def optional(self, column: str) -> str:
+        """Return a cell, or nothing where R or a person wrote that it is missing."""
+        return "" if self[column].casefold() in _NOTHING else self[column]
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"{self.path.name}, row {self.number}: {problem}")
+
+    def time(self, column: str) -> float | None:
+        """Read `83.5`, `83,5`, `1:23.5` or `0:01:23` as seconds."""
+        if not (text := self.optional(column)):
+            return None
+        clock = _CLOCK.fullmatch(re.sub(r"(?<=\d),(?=\d{3}\.)", "", text).replace(",", ".").lower())
+        if not clock or (clock[2] and float(clock[3]) >= 60) or (clock[1] and int(clock[2]) >= 60):
+            raise self.error(f"{column} ({text}) is not a time. Write seconds, as in 83.5, or 1:23.5, or 0:01:23.")
+        return round(3600 * int(clock[1] or 0) + 60 * int(clock[2] or 0) + float(clock[3]), 6)
+
+    def times(self) -> tuple[float | None, float | None]:
+        start, end = self.time("start"), self.time("end")
+        if start is not None and end is not None and end < start:
+            raise self.error(f"end ({end}) is before start ({start}). Swap or correct the two times.")
+        return start, end
+
+
+def check_file(path: Path) -> None:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file.")
+    if path.stat().st_size > MAX_MEGABYTES * 1e6:
+        raise InputError(f"{path.name} is over {MAX_MEGABYTES} MB, which is too large for a table or a transcript.")
+
+
+def read_text(path: Path) -> str:
+    check_file(path)
+    text = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1).best()
+    if text is None or "\0" in str(text):
+        raise InputError(f"{path.name} is not text. Save it as CSV or plain text, in UTF-8.")
+    return str(text)
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, datetime.timedelta):
+        return f"{int(value.total_seconds() // 3600)}:{value.seconds // 60 % 60:02}:{value.total_seconds() % 60:06.3f}"
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _grids(path: Path) -> Iterator[list[list[str]]]:
+    """Yield the ways to see a file as a grid: each sheet of a workbook, or the text under each separator."""
+    if path.suffix.lower() in WORKBOOKS:
+        check_file(path)
+        try:
+            book = CalamineWorkbook.from_path(path)
+        except CalamineError as error:
+            raise InputError(f"{path.name} is not a workbook that can be read ({error}). Save it again.") from error
+        for name in book.sheet_names:
+            yield [list(map(_cell_text, row)) for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)]
+        return
+    text = read_text(path)
+    for separator in ",;\t|":
+        try:
+            yield list(csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True))
+        except csv.Error:
+            continue
+
+
+def _rows(path: Path, grid: list[list[str]], top: int, required: Collection[str]) -> list[Row]:
+    names = [cell.strip().casefold() for cell in grid[top]]
+    if repeated := {name for name in names if name and names.count(name) > 1}:
+        raise InputError(f"{path.name}, row {top + 1}: two columns are called {min(repeated)}. Rename or remove one.")
+    headings = {name: cell.strip() for name, cell in zip(names, grid[top], strict=True) if name}
+    rows, problems = [], Problems()
+    for number, raw in enumerate(grid[top + 1 :], top + 2):
+        cells = [as_typed(cell.strip()) for cell in raw]
+        row = Row(path, number, {name: cell for name, cell in zip(names, cells, strict=False) if name}, headings)
+        if any(cells[len(names) :]):
+            problems += row.error("it has more cells than the header. Put quotes around text with commas.").problems
+        elif any(row.cells.values()) and any(row[name].casefold() != name for name in required):
+            rows.append(row)
+    problems.check()
+    return rows
+
+
+def find_table(path: Path, required: Collection[str]) -> list[Row] | None:
+    """Return the rows under the first header that has the required columns, if there is one."""
+    for grid in _grids(path):
+        for top, cells in enumerate(grid[:50]):
+            if {cell.strip().casefold() for cell in cells}.issuperset(required):
+                return _rows(path, grid, top, required)
+    return None
+
+
+def read_rows(path: Path, required: Collection[str]) -> list[Row]:
+    rows = find_table(path, required)
+    if rows is None:
+        raise InputError(f"{path.name} has no header row with the columns {', '.join(required)}. Add or rename them.")
+    return rows

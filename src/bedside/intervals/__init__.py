@@ -1,0 +1,1 @@
+"""Stage: the pause paper's 85 features for each half second."""

@@ -1,0 +1,1 @@
+"""What both detectors share when they learn: labels, folds, intervals and model folders."""

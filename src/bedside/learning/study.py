@@ -1,0 +1,100 @@
+"""The labelled recordings of a training or evaluation job."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from bedside.core.cards import read_card
+from bedside.core.errors import BedsideError
+from bedside.core.files import Json, write_json
+from bedside.core.job import Job
+from bedside.core.records import Label
+from bedside.core.tables import write_table
+from bedside.learning.folds import assign
+from bedside.learning.truth import Truth, by_coder, resolve
+
+FEWEST_GROUPS = {"pauses": 2, "empathy": 3}  # empathy tunes its SVM on folds within each fold
+
+
+class Labelled(NamedTuple):
+    recording: Json
+    coders: dict[str, list[Label]]
+    truth: Truth
+
+
+def labelled(recordings: list[Json], settings: Json) -> list[Labelled]:
+    found = []
+    for recording in recordings:
+        coders = by_coder((Label(*label) for label in recording["labels"]), settings["fully_coded"])
+        found.append(Labelled(recording, coders, resolve(coders, settings["adjudicator"])))
+    return found
+
+
+def too_few(task: str, groups: int) -> str | None:
+    """Explain, if so, that too few groups hold a positive label to train and test on different ones."""
+    if groups >= FEWEST_GROUPS[task]:
+        return None
+    return (
+        f"labels.{task}: too few labels. Training and testing on different people needs positive labels in at "
+        f"least {FEWEST_GROUPS[task]} unrelated recordings, and these have them in {groups}. Label more recordings."
+    )
+
+
+def folds_for(job: Job, task: str, study: list[Labelled], positives: list[int]) -> list[int]:
+    """Split a study into folds, and write the split to the training folder."""
+    groups = [each.recording["group"] for each in study]
+    with_positives = {group for group, count in zip(groups, positives, strict=True) if count}
+    if problem := too_few(task, len(with_positives)):
+        raise BedsideError(f"{problem} Labels in failed recordings, or outside the analysed part, do not count.")
+    taught_roles = {each.recording["group"] for each in study if each.recording["taught_roles"]}
+    kept_out = taught_roles if with_positives - taught_roles else set()
+    folds = assign(groups, positives, job.settings["folds"], job.settings["seed"], kept_out)
+    rows = (
+        {"recording": each.recording["name"], "group": group, "fold": fold}
+        for each, group, fold in zip(study, groups, folds, strict=True)
+    )
+    write_table(job.outputs[1] / "folds.csv", rows)
+    return folds
+
+
+def starter_has_seen(job: Job, study: list[Labelled]) -> bool:
+    seen = set(read_card(job.inputs["starter"])["fingerprints"])
+    return any(seen.intersection(each.recording["fingerprints"]) for each in study)
+
+
+def describe(job: Job, task: str, study: list[Labelled], scores: dict[str, float], measure: str) -> Json:
+    """Return a trained model's card, given the cross-validated score of `trained` and perhaps of `starter`."""
+    seen = "starter" in scores and starter_has_seen(job, study)
+    worse = job.settings["method"] == "enhanced" and not seen and scores["trained"] < scores.get("starter", 0)
+    notes = [job.settings["grouping"]]
+    if seen:
+        notes.append("The starter learnt from some of these recordings, so its scores here are too good to compare.")
+    elif worse:
+        notes.append(f"The trained model's {measure} is below the starter's, so the starter scores this study.")
+    elif "starter" not in scores:
+        notes.append("The starter was not scored, because it needs other feature settings.")
+    write_json(job.outputs[1] / "notes.json", notes)
+    return {
+        "task": task,
+        "method": job.settings["method"],
+        "features": job.settings["features"],
+        "recordings": len(study),
+        "positives": sum(len(each.truth.positives) for each in study),
+        "fingerprints": sorted({mark for each in study for mark in each.recording["fingerprints"]}),
+        "cross_validated": {"measure": measure} | scores,
+        "worse_than_starter": worse,
+    }
+
+
+def write_card(folder: Path, card: Json, holds: str) -> None:
+    score = card["cross_validated"]
+    settings = "\n".join(f"| `{name}` | `{value}` |" for name, value in card["features"].items())
+    (folder / "CARD.md").write_text(
+        f"# A Bedside model for {card['task']}\n\n"
+        f"Trained with the `{card['method']}` method on {card['positives']} positive labels in "
+        f"{card['recordings']} recordings of one study. Its cross-validated {score['measure']} there is "
+        f"{score['trained']:.1%}. It has not been validated on any other study.\n\n"
+        f"{holds} It also lists a hash of each file that it learnt from.\n\n"
+        f"Use it with `--set {card['task']}.model=FOLDER`. It is refused where these differ:\n\n"
+        f"| Feature setting | Value |\n| --- | --- |\n{settings}\n",
+        encoding="utf-8",
+    )

@@ -1,0 +1,1 @@
+"""Stage: find pauses, and train and evaluate the forest that finds them."""

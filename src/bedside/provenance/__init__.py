@@ -1,0 +1,1 @@
+"""Checking, explaining, exporting, freezing and erasing what a study produced."""

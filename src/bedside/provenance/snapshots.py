@@ -1,0 +1,65 @@
+"""Snapshots of the tables, labels, splits and models behind a paper."""
+
+import re
+import shutil
+from pathlib import Path
+
+from bedside.core.errors import BedsideError, InputError
+from bedside.core.files import files_under, hash_file, remove
+from bedside.core.orders import STUDY
+from bedside.core.provenance import record_path, write_record
+from bedside.core.records import Label
+from bedside.core.tables import write_table
+from bedside.provenance import history
+from bedside.provenance.audit import FROZEN, verify
+from bedside.provenance.store import CONTENTS, Store
+
+_TASKS = {"find_pauses": "pauses", "score_empathy": "empathy", "attribute": "roles"}
+
+
+def list_contents(snapshot: Path) -> None:
+    files = (path for path in files_under(snapshot) if path != snapshot / CONTENTS)
+    write_record(
+        snapshot / CONTENTS, {"files": {path.relative_to(snapshot).as_posix(): hash_file(path) for path in files}}
+    )
+
+
+def _copy(source: Path, target: Path) -> None:
+    for path in files_under(source):
+        copy = target / path.relative_to(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
+
+
+def _fill(store: Store, target: Path) -> None:
+    names: list[str | Path] = [history.MANIFEST, history.HISTORY, *map(record_path, store.current)]
+    borrowed = {}
+    for job, record in store.current.items():
+        if record["unit"] == STUDY:
+            names += [name for name in record["outputs"] if not name.startswith(("report", "training"))]
+        for name in record["inputs"].keys() & {"model", "starter"} if record["stage"] in _TASKS else ():
+            if record["inputs"][name]["kind"] == "source":
+                origin = "starter" if name == "starter" else record["settings"]["origin"]
+                borrowed[f"models/{_TASKS[record['stage']]}-{origin}"] = Path(store.location(job, name))
+        if "labels" in record["inputs"]:
+            (target / "labels").mkdir(parents=True, exist_ok=True)
+            labelled = record["settings"]["recordings"]
+            rows = ({"recording": r["name"]} | Label(*label)._asdict() for r in labelled for label in r["labels"])
+            write_table(target / "labels" / f"{record['stage'].removeprefix('train_')}.csv", rows)
+    for name, source in ({str(name): store.out / name for name in names} | borrowed).items():
+        _copy(source, target / name)
+
+
+def take_snapshot(store: Store, name: str) -> Path:
+    target = store.out / FROZEN / name
+    if not re.fullmatch(r"\w[\w. -]*", name):
+        raise InputError(f"{name} cannot name a snapshot. Use letters, digits, spaces, dots and dashes.")
+    if target.exists():
+        raise InputError(f"{target} exists, and a snapshot is never replaced. Choose another name.")
+    if problems := verify(store).problems:
+        raise BedsideError("\n".join([*problems, "Only results that pass the audit are frozen. Run the study again."]))
+    partial = target.with_name(".partial")
+    remove(partial)
+    _fill(store, partial)
+    list_contents(partial)
+    return partial.rename(target)

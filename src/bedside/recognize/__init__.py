@@ -1,0 +1,1 @@
+"""Stage: timed words from speech."""

@@ -1,0 +1,1 @@
+"""Stage: the report and the methods paragraph."""

@@ -1,0 +1,113 @@
+"""The methods paragraph, written from the provenance of the jobs that ran."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from bedside.core.files import Json, read_json
+from bedside.core.job import Job
+
+REFERENCES = {
+    "Mölder et al., 2021": "Sustainable data analysis with Snakemake. F1000Research.",
+    "Plaquet and Bredin, 2023": "Powerset multi-class cross entropy loss for neural speaker diarization. Interspeech.",
+    "Bredin, 2023": "pyannote.audio 2.1 speaker diarization pipeline: principle, benchmark, and recipe. Interspeech.",
+    "Wan et al., 2018": "Generalized end-to-end loss for speaker verification. ICASSP.",
+    "Radford et al., 2022": "Robust speech recognition via large-scale weak supervision. arXiv:2212.04356.",
+    "Povey et al., 2011": "The Kaldi speech recognition toolkit. ASRU.",
+    "Heafield, 2011": "KenLM: faster and smaller language model queries. WMT.",
+    "Chen et al., 2020": "Automated empathy detection for oncology encounters. IEEE ICHI.",
+    "Manukyan et al., 2018": "Automated detection of conversational pauses from audio recordings of serious illness "
+    "conversations in natural hospital settings. Journal of Palliative Medicine.",
+    "Reimers and Gurevych, 2019": "Sentence-BERT: sentence embeddings using Siamese BERT-networks. EMNLP.",
+}
+ORIGINS = {
+    "starter": "Bedside's starter model, which has not been validated on real patients",
+    "trained": "a model trained on this study's labels",
+    "named": "a model trained in another study",
+}
+
+
+def _model(record: Json, name: str) -> str:
+    model = record["inputs"][name]
+    if PurePath(model["source"]).is_absolute():
+        return f"a local model, SHA-256 {model['revision'][:12]}"
+    return f"{model['source']}, revision {model['revision'].partition('+')[0][:12]}"
+
+
+def _count(records: list[Json]) -> str:
+    return f"{len(records)} recording{'s' * (len(records) != 1)}"
+
+
+def scorer(job: Job, stage: str) -> Json | None:
+    """Return which model scored, or None if the stage did not run."""
+    folders = (job.folder(each, stage) for each in job.recordings if job.has(each, stage))
+    return next((read_json(folder / "scored_by.json") for folder in folders), None)
+
+
+def _speech(ran: dict[str, list[Json]]) -> Iterator[str]:
+    if records := ran["diarize"]:
+        first = records[0]
+        yield (
+            f"Audio ({_count(records)}) was decoded to 16 kHz mono, and speech was detected with a segmentation model "
+            f"({_model(first, 'segmentation')}; Plaquet and Bredin, 2023)."
+        )
+        encoder = _model(first, "speakers")
+        if first["settings"]["engine"] == "pyannote":
+            yield f"Speakers were told apart by pyannote.audio ({encoder}; Bredin, 2023)."
+        else:
+            cited = "; Wan et al., 2018" if encoder.startswith("resemblyzer") else ""
+            yield f"Speakers were told apart by clustering voice embeddings ({encoder}{cited})."
+    if records := ran["recognize"]:
+        whisper = records[0]["settings"]["engine"] == "whisper"
+        engine, cited = ("Whisper", "Radford et al., 2022") if whisper else ("Vosk", "Povey et al., 2011")
+        yield f"Words were recognized in {_count(records)} with {engine} ({_model(records[0], 'model')}; {cited})."
+    if records := ran["read_transcript"]:
+        aligned = sum("recognize" in record["inputs"] for record in records)
+        untimed = f"; {aligned} had no times and took them from the recognized words" if aligned else ""
+        yield f"Supplied transcripts gave the words and speakers of {_count(records)}{untimed}."
+    if records := [record for record in ran["attribute"] if "weights" in record["settings"]]:
+        adapted = ", adapted to this study" if ran["train_roles"] else ""
+        yield (
+            f"In {_count(records)}, speakers were assigned to the clinician's or the patient's side by the perplexity "
+            f"of their words under 3-gram models{adapted} (Chen et al., 2020; Heafield, 2011)."
+        )
+
+
+def _detectors(job: Job, ran: dict[str, list[Json]]) -> Iterator[str]:
+    if chosen := scorer(job, "find_pauses"):
+        extra = ", with the probability and level of speech around each 0.1 s" * (chosen["method"] == "enhanced")
+        shortest = ran["find_pauses"][0]["settings"]["min_duration"]
+        yield (
+            f"Pauses of at least {shortest:g} s were found by a Random Forest on "
+            f"85 acoustic features (Manukyan et al., 2018){extra}, using {ORIGINS[chosen['origin']]}."
+        )
+    if chosen := scorer(job, "score_empathy"):
+        cut = ran["segment_features"][0]
+        features = f"sentence embeddings ({_model(cut, 'encoder')}; Reimers and Gurevych, 2019)"
+        if chosen["method"] == "paper":
+            features = f"each role's features ({', '.join(chosen['sets'])})"
+        yield (
+            f"Segments of about {cut['settings']['segment_seconds']:g} s (Chen et al., 2020) were scored for empathic "
+            f"interaction by support vector machines on {features}, using {ORIGINS[chosen['origin']]}."
+        )
+    for task in ("pauses", "empathy"):
+        for record in ran[f"train_{task}"]:
+            card = read_json(job.inputs[f"models/{task}"] / "model.json")
+            score = card["cross_validated"]
+            yield (
+                f"The model trained for {task} ({card['positives']} positive labels in {card['recordings']} "
+                f"recordings, seed {record['seed']}) had a cross-validated {score['measure']} of {score['trained']:.1%}. "
+                + record["settings"]["grouping"]
+            )
+
+
+def methods(job: Job) -> tuple[str, list[str]]:
+    """Return the paragraph, and the references that it cites."""
+    ran: dict[str, list[Json]] = defaultdict(list)
+    for record in job.records.values():
+        if record["unit"] not in job.failures:
+            ran[record["stage"]].append(record)
+    version = ran["tabulate"][0]["version"]
+    opening = f"Conversations were analysed with Bedside {version}, a Snakemake workflow (Mölder et al., 2021)."
+    paragraph = " ".join([opening, *_speech(ran), *_detectors(job, ran)])
+    return paragraph, [f"{key}. {title}" for key, title in sorted(REFERENCES.items()) if key in paragraph]

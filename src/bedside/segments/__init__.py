@@ -1,0 +1,1 @@
+"""Stage: cut a conversation into segments and describe each role's words."""

@@ -1,0 +1,1 @@
+"""Stage: the study's tables."""

@@ -1,0 +1,50 @@
+"""Times for a transcript's words: spread over each turn, or taken from a recognizer."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby
+
+from bedside.core.alignment import align
+from bedside.core.errors import RecordingError
+from bedside.core.records import Word
+from bedside.core.spans import Span, duration
+from bedside.core.text import tokens
+
+FEWEST_MATCHES = 0.2  # the share of words that must agree for a transcript to be of this audio
+USUAL_WORD = 0.3  # seconds
+
+
+def spread(words: Sequence[Word], span: Span) -> Iterator[Word]:
+    """Share a span between words by their length."""
+    ends = list(accumulate(len(word.text) + 1 for word in words))
+    for word, before, after in zip(words, [0, *ends], ends, strict=False):
+        start, end = (round(span.start + duration(span) * share / ends[-1], 3) for share in (before, after))
+        yield word._replace(start=start, end=end)
+
+
+def _fill(words: list[Word], before: Word | None, after: Word | None, length: float) -> Iterator[Word]:
+    """Place words that were not heard between their neighbours, next to those of their own turn."""
+    gap = Span(before.end if before else 0.0, after.start if after else length)
+    each = min(USUAL_WORD, max(0.0, duration(gap)) / len(words))
+    late = [word for word in words if after and (not before or word.line == after.line != before.line)]
+    early = words[: len(words) - len(late)]
+    yield from spread(early, Span(gap.start, gap.start + each * len(early)))
+    yield from spread(late, Span(gap.end - each * len(late), gap.end))
+
+
+def align_to(words: Sequence[Word], heard: Sequence[Word], length: float) -> list[Word]:
+    """Give untimed words the times of the recognized words that they align with."""
+    typed, recognized = (["".join(tokens(word.text)) for word in each] for each in (words, heard))
+    pairs = align(typed, recognized)
+    if sum(typed[i] == recognized[j] for i, j in pairs) < FEWEST_MATCHES * len(words):
+        raise RecordingError(
+            "The transcript does not match what is heard in the audio. Check that they belong together."
+        )
+    timed = {i: words[i]._replace(start=heard[j].start, end=heard[j].end) for i, j in pairs}
+    result: list[Word] = []
+    for known, group in groupby(range(len(words)), timed.__contains__):
+        indices = list(group)
+        if known:
+            result += [timed[index] for index in indices]
+        else:
+            result += _fill([words[i] for i in indices], timed.get(indices[0] - 1), timed.get(indices[-1] + 1), length)
+    return result

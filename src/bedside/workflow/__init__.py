@@ -1,0 +1,1 @@
+"""Deciding what must run, and handing it to Snakemake."""

@@ -1,0 +1,77 @@
+"""The published models that the settings name, and where each is cached."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+from bedside.core.errors import InputError
+from bedside.core.files import hash_file, hash_value
+from bedside.workflow.home import PACKAGE
+from bedside.workflow.memo import Memo
+from bedside.workflow.schema import Settings
+
+_CONVERTERS = {"whisper": ["whisper.py", "graph.py"], "resemblyzer": ["resemblyzer.py", "graph.py"]}
+
+
+class Pretrained(NamedTuple):
+    setting: str
+    kind: str
+    source: str  # a hub name, or an absolute path
+    revision: str  # for a path, the hash of its content
+    quantize: bool
+
+    @property
+    def identity(self) -> str:
+        """Name the model in a way that does not depend on where it lies."""
+        return f"folder@{self.revision}" if Path(self.source).is_absolute() else f"{self.source}@{self.revision}"
+
+    @property
+    def key(self) -> str:
+        """Name its folder in the cache."""
+        return _key(self)
+
+
+@cache
+def _key(model: Pretrained) -> str:
+    code = [hash_file(PACKAGE / "fetch" / name) for name in _CONVERTERS.get(model.kind, [])]
+    return f"{model.kind}-{hash_value([model.identity, model.quantize, code])[:16]}"
+
+
+@cache
+def _catalogue() -> dict[str, str]:
+    return dict(yaml.safe_load(Path(__file__).with_name("catalogue.yaml").read_bytes()))
+
+
+def _resolve(setting: str, kind: str, value: str, memo: Memo, quantize: bool = False) -> Pretrained:
+    if Path(value).is_absolute():
+        if not Path(value).exists():
+            raise InputError(f"{setting}: {value} does not exist.")
+        return Pretrained(setting, kind, value, memo.hash(Path(value)), quantize)
+    name, _, revision = value.partition("@")
+    if kind == "vosk":
+        raise InputError(
+            f"{setting}: Vosk needs a model folder, and {value} is not one. Unzip an English model such as "
+            "vosk-model-small-en-us-0.15 from https://alphacephei.com/vosk/models, and give its folder."
+        )
+    if kind != "resemblyzer" and not re.fullmatch(r"[\w.-]+/[\w.-]+", name):
+        raise InputError(f"{setting}: {value} is neither a folder nor a hub name such as openai/whisper-small.")
+    return Pretrained(setting, kind, name, revision or _catalogue().get(name, "main"), quantize)
+
+
+def configured(settings: Settings, device: str, memo: Memo) -> dict[str, Pretrained]:
+    """Return the models by the part that they play."""
+    asr, voices = settings.asr, settings.diarization
+    if voices.engine == "pyannote":
+        speakers = _resolve("diarization.pipeline", "pyannote", voices.pipeline, memo)
+    else:
+        kind = "resemblyzer" if voices.encoder == "resemblyzer" else "speakers"
+        speakers = _resolve("diarization.encoder", kind, voices.encoder, memo)
+    return {
+        "asr": _resolve("asr.model", asr.engine, asr.model, memo, quantize=device == "cpu"),
+        "segmentation": _resolve("diarization.segmentation", "segmentation", voices.segmentation, memo),
+        "speakers": speakers,
+        "sentences": _resolve("empathy.encoder", "sentences", settings.empathy.encoder, memo),
+    }

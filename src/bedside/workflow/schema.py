@@ -1,0 +1,100 @@
+"""What each setting may be. The defaults are in `config.yaml` alone."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+
+Method = Literal["enhanced", "paper"]
+Share = Annotated[float, Field(gt=0, lt=1)]
+Values = Annotated[list[PositiveFloat], Field(min_length=1)]
+SlurmName = Annotated[str, Field(pattern=r"^[\w.,:+-]+$")]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+class Asr(Section):
+    engine: Literal["whisper", "vosk"]
+    model: str
+    language: str
+
+
+class Diarization(Section):
+    engine: Literal["builtin", "pyannote"]
+    segmentation: str
+    encoder: str
+    pipeline: str
+
+
+class Roles(Section):
+    background: Path | None
+    background_weight: Share
+    other_role_weight: Share
+
+
+class Pauses(Section):
+    method: Method
+    model: Path | None
+    min_duration: PositiveFloat
+    trees: PositiveInt
+
+
+class Grid(Section):
+    c: Values
+    gamma: Values
+    class_weight: Values
+
+
+class Empathy(Section):
+    method: Method
+    model: Path | None
+    threshold: Annotated[float, Field(ge=0.05, le=1)]
+    segment_seconds: PositiveFloat
+    encoder: str
+    dictionary: Path | None
+    background: Path | None
+    features: Annotated[list[Literal["doc2vec", "dictionary", "empath", "prosody", "cepstrum"]], Field(min_length=1)]
+    undersample: Annotated[float, Field(ge=1)]
+    grid: Grid
+
+
+class Labels(Section):
+    pauses: Path | None
+    empathy: Path | None
+    fully_coded: bool
+    adjudicator: str | None
+
+
+class Evaluation(Section):
+    folds: Annotated[int, Field(ge=2)]
+    group_by: str
+
+
+class Slurm(Section):
+    account: SlurmName | None
+    partition: SlurmName | None
+    gpu: SlurmName | None
+    gpu_partition: SlurmName | None
+    cpus: PositiveInt
+    recordings_per_job: PositiveInt
+
+
+class Settings(Section):
+    recordings: Path | None
+    out: Path
+    only: Literal["pauses", "transcripts"] | None
+    seed: Annotated[int, Field(ge=0, lt=2**32)]
+    device: Literal["auto", "cpu", "cuda"]
+    max_hours: PositiveFloat
+    share_with_group: bool
+    cache: Path
+    asr: Asr
+    diarization: Diarization
+    roles: Roles
+    pauses: Pauses
+    empathy: Empathy
+    labels: Labels
+    evaluation: Evaluation
+    slurm: Slurm

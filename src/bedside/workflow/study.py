@@ -1,0 +1,148 @@
+"""Everything that the user supplied, read and checked before any work starts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bedside.core.errors import InputError
+from bedside.core.files import Json, hash_value
+from bedside.core.records import ROLES, Label
+from bedside.inputs.dictionary import read_dictionary
+from bedside.inputs.labels import read_labels
+from bedside.inputs.recordings import Recording, find_recordings
+from bedside.inputs.rttm import read_rttm
+from bedside.inputs.tables import Problems
+from bedside.inputs.transcripts import corpus_files, read_transcript, role_of
+from bedside.workflow.code import code_hash
+from bedside.workflow.identity import Identity
+from bedside.workflow.memo import Memo
+from bedside.workflow.schema import Settings
+
+
+@dataclass(frozen=True)
+class Member:
+    """A recording of the study, with what planning needs to know of it."""
+
+    recording: Recording
+    id: str
+    seconds: float | None  # None if the audio cannot be opened
+    transcript: Json | None
+    fingerprints: list[str]  # of its audio and transcript
+
+    @property
+    def has_audio(self) -> bool:
+        return "audio" in self.recording.files
+
+    @property
+    def needs_role_model(self) -> bool:
+        return self.transcript is None or "" in self.transcript["roles"]
+
+    @property
+    def names_roles(self) -> bool:
+        return self.transcript is not None and set(ROLES) <= set(self.transcript["roles"])
+
+    @property
+    def brief(self) -> Json:
+        return {"id": self.id, "name": self.recording.name}
+
+
+@dataclass(frozen=True)
+class Study:
+    members: list[Member]
+    labels: dict[str, dict[str, list[Label]]]  # by task, then by recording
+    withdrawn: list[str]
+
+
+def fingerprint(digest: str) -> str:
+    return hash_value(digest)[:16]
+
+
+def _summarize_transcript(path: Path) -> Json:
+    lines = read_transcript(path)
+    roles = sorted({role_of(speaker) for speaker in {line.speaker for line in lines}})
+    return {"timed": lines[0].start is not None, "end": max(line.end or 0 for line in lines), "roles": roles}
+
+
+def _transcript(path: Path, memo: Memo) -> Json:
+    return dict(memo.fact(path, f"transcript {code_hash('inputs.transcripts')[:8]}", _summarize_transcript))
+
+
+def _audio_seconds(path: Path, memo: Memo, exact: bool = False) -> float | None:
+    def measure(path: Path) -> float | None:
+        from bedside.decode.reading import probe
+
+        return probe(path, exact)
+
+    seconds: float | None = memo.fact(path, "seconds" + " exactly" * exact, measure)
+    return seconds
+
+
+def _member(recording: Recording, settings: Settings, identity: Identity, memo: Memo) -> Member:
+    files = recording.files
+    transcript = _transcript(files["transcript"], memo) if "transcript" in files else None
+    seconds = transcript["end"] if transcript else None
+    if "audio" in files:
+        seconds = _audio_seconds(files["audio"], memo)
+        if seconds and seconds > settings.max_hours * 3600:
+            seconds = _audio_seconds(files["audio"], memo, exact=True)
+        if seconds and transcript and transcript["end"] > seconds + 5:
+            seconds = _audio_seconds(files["audio"], memo, exact=True) or seconds
+            if transcript["end"] > seconds + 5:
+                raise InputError(
+                    f"{files['transcript'].name} runs to {transcript['end']:.0f} s, but {files['audio'].name} lasts "
+                    f"{seconds:.0f} s. Check that they belong together, and that the times are in seconds."
+                )
+    elif transcript and not transcript["timed"]:
+        raise InputError(f"{files['transcript'].name} has no times, so {recording.name} needs audio to align it to.")
+    if "reference" in files:
+        _transcript(files["reference"], memo)
+    if "rttm" in files:
+        read_rttm(files["rttm"], recording.name)
+    marks = [fingerprint(memo.hash(files[column])) for column in ("audio", "transcript") if column in files]
+    return Member(recording, identity.id_of(recording.name), seconds, transcript, marks)
+
+
+def _labels(path: Path, task: str, members: list[Member], ignored: list[str], memo: Memo) -> dict[str, list[Label]]:
+    by_name = {member.recording.name: member for member in members}
+
+    def length(name: str) -> float | None:
+        audio = by_name[name].recording.files.get("audio")
+        # A transcript's last word need not be the end of its recording, but an interaction cannot lie after it.
+        return _audio_seconds(audio, memo, exact=True) if audio else (by_name[name].seconds or 0) + 30
+
+    labels = read_labels(path, task, by_name, length, ignored)
+    if task == "pauses" and (silent := [name for name in labels if not by_name[name].has_audio]):
+        raise InputError(f"{path.name} labels pauses in {', '.join(silent[:5])}, which need audio but have none.")
+    return labels
+
+
+def load_study(settings: Settings, identity: Identity, memo: Memo) -> Study:
+    """Read the study, or raise an error that lists all its problems."""
+    if settings.recordings is None:
+        raise InputError("Give the recordings: a file, a folder or a sample sheet.")
+    problems, members, withdrawn = Problems(), [], []
+    recordings, unusable = find_recordings(settings.recordings, problems)
+    for recording in recordings:
+        try:
+            member = _member(recording, settings, identity, memo)
+        except InputError as error:
+            problems += error.problems
+            unusable.append(recording.name)
+        except OSError as error:
+            problems.append(f"{error.filename} cannot be read: {error.strerror}.")
+            unusable.append(recording.name)
+        else:
+            withdrawn.append(recording.name) if identity.is_erased(member.fingerprints) else members.append(member)
+    labels = {}
+    for task, path in (("pauses", settings.labels.pauses), ("empathy", settings.labels.empathy)):
+        if path and settings.only in (None, task):
+            with problems.gather():
+                labels[task] = _labels(path, task, members, [*withdrawn, *unusable], memo)
+    for corpus in (settings.roles.background, settings.empathy.background):
+        with problems.gather():
+            for path in corpus_files(corpus) if corpus else ():
+                _transcript(path, memo)
+    if settings.empathy.dictionary:
+        with problems.gather():
+            read_dictionary(settings.empathy.dictionary)
+    problems.check()
+    return Study(members, labels, withdrawn)

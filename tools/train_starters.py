@@ -1,0 +1,109 @@
+"""Train the starter models from public data: `python tools/train_starters.py DATA`.
+
+DATA is laid out as docs/models.md describes. Only its `train` parts are read. The features come from
+Bedside's own stages, which are cached in --work.
+"""
+
+import argparse
+import csv
+import re
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from bedside.attribute.train import fit as fit_roles
+from bedside.cli.main import main as bedside
+from bedside.core.cards import FORMAT
+from bedside.core.files import hash_file, read_json, write_json
+from bedside.core.models import Model
+from bedside.core.tables import read_table, write_table
+from bedside.inputs.transcripts import Line, read_corpus
+from bedside.segments.meaning import SentenceEncoder
+from bedside.workflow.home import STARTERS
+from bedside.workflow.memo import Memo
+from bedside.workflow.pretrained import configured
+from bedside.workflow.settings import load_settings
+from bedside.workflow.study import fingerprint
+
+NEGATIVE = "anger annoyance disappointment disgust embarrassment fear grief nervousness remorse sadness"
+
+
+def run(*arguments: object) -> None:
+    if bedside(list(map(str, arguments))):
+        raise SystemExit(1)
+
+
+def roles(data: Path, work: Path) -> None:
+    lines = read_corpus(data / "clinic" / "transcripts")
+    for path in sorted([*data.glob("text/aci_bench/*.csv"), *data.glob("text/mts_dialog/*.csv")]):
+        with path.open(encoding="utf-8") as stream:
+            for row in csv.DictReader(stream):
+                for name, text in re.findall(r"(?m)^\s*\[?(\w+)[\]:] *(.*)$", row["dialogue"]):
+                    # ACI-Bench splits "do n't" and "wan na", which no recognizer does.
+                    joined = re.sub(r" (n't|na\b)", r"\1", text)
+                    lines.append(Line(None, None, name.replace("_", " "), joined))
+    fit_roles(lines, STARTERS / "roles", fewest=2)  # a 3-gram said once could identify a passage
+    marks = sorted(fingerprint(hash_file(path)) for path in data.glob("clinic/transcripts/*"))
+    write_json(STARTERS / "roles" / "model.json", {"format": FORMAT, "task": "roles", "fingerprints": marks})
+
+
+def emotions(data: Path, work: Path) -> None:
+    run("fetch")
+    settings = load_settings({})
+    encoder = configured(settings, "cpu", Memo())["sentences"]
+    names = (data / "text/goemotions/labels.txt").read_text().split()
+    rows = [line.split("\t") for line in (data / "text/goemotions/train.tsv").read_text("utf-8").splitlines()]
+    vectors = SentenceEncoder(settings.cache / "models" / encoder.key, threads=2).encode([row[0] for row in rows])
+    fits = [
+        LogisticRegression(C=3, max_iter=300).fit(vectors, [str(index) in row[1].split(",") for row in rows])
+        for index in range(len(names))
+    ]
+    probe = {
+        "weights": np.array([each.coef_[0] for each in fits], np.float32).T,
+        "bias": np.array([each.intercept_[0] for each in fits], np.float32),
+        "negative": np.isin(names, NEGATIVE.split()).astype(np.float32),
+    }
+    card = {"task": "emotions", "emotions": names, "features": {"empathy.encoder": encoder.identity}}
+    Model(card, {"probe": probe}).save(STARTERS / "emotions")
+
+
+def _adopt(out: Path, task: str) -> None:
+    model = Model.load(out / "models" / task)
+    model.card["cross_validated"].pop("starter", None)
+    model.card["worse_than_starter"] = False
+    model.save(STARTERS / task)
+    print(read_json(STARTERS / task / "model.json")["cross_validated"])
+
+
+def pauses(data: Path, work: Path) -> None:
+    sheet, labels = [], []
+    for part in ("visits", "ward"):
+        for path in sorted(data.glob(f"{part}/train/*")):
+            sheet.append({"recording": f"{part}/{path.stem}", "audio": path, "patient": path.stem})
+        labels += [
+            row | {"recording": f"{part}/{row['recording']}"} for row in read_table(data / part / "train-pauses.csv")
+        ]
+    write_table(work / "pauses.csv", sheet)
+    write_table(work / "labels.csv", labels)
+    out = work / "pauses"
+    run("run", work / "pauses.csv", "--out", out, "--only", "pauses", "--set", f"labels.pauses={work / 'labels.csv'}")
+    _adopt(out, "pauses")
+
+
+def empathy(data: Path, work: Path) -> None:
+    out = work / "empathy"
+    run("run", data / "clinic/samples.csv", "--out", out, "--set", f"labels.empathy={data / 'clinic/labels.csv'}")
+    _adopt(out, "empathy")
+
+
+if __name__ == "__main__":
+    steps = {step.__name__: step for step in (roles, emotions, pauses, empathy)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--work", type=Path, default="results/starters")
+    parser.add_argument("--only", nargs="+", choices=steps, default=list(steps))
+    arguments = parser.parse_args()
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    for name in arguments.only:
+        steps[name](arguments.data.resolve(), arguments.work.resolve())
