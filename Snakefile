@@ -1,4 +1,4 @@
-"""Bedside: snakemake --cores 4 --config recordings=FOLDER"""
+# Bedside: snakemake --cores 4 --config recordings=FOLDER
 
 from snakemake.utils import min_version
 

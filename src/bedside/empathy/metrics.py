@@ -34,7 +34,7 @@ def detection_rates(
     rates: dict[str, float] = {}
     for recall in RECALLS:
         heard = weights * (scores >= needed[-(-len(needed) * recall // 100) - 1]) if len(needed) else weights * np.nan
-        rates |= {f"pos_{recall}": heard.sum() / weights.sum(), f"poa_{recall}": heard @ seconds / audio}
+        rates |= {f"pos_{recall}": heard.sum() / weights.sum(), f"poa_{recall}": float(heard @ seconds / audio)}
     return rates
 
 

@@ -129,7 +129,7 @@ class Whisper:
         pieces = [self._tokenizer.decode([token]) for token in draft.tokens]
         firsts = [index for index, piece in enumerate(pieces) if index == 0 or piece.startswith(" ")]
         for first, stop in zip(firsts, [*firsts[1:], len(pieces)], strict=False):
-            text = self._tokenizer.decode(draft.tokens[first:stop]).strip()
+            text = self._tokenizer.decode(draft.tokens[first:stop]).replace('"', "").strip()
             # Closing punctuation is aligned with the silence after a word, so it lends no time.
             spoken = [i for i in range(first, stop) if any(c.isalnum() or c == "\ufffd" for c in pieces[i])]
             if spoken:

@@ -96,8 +96,8 @@ def _detectors(job: Job, ran: dict[str, list[Json]]) -> Iterator[str]:
             score = card["cross_validated"]
             yield (
                 f"The model trained for {task} ({card['positives']} positive labels in {card['recordings']} "
-                f"recordings, seed {record['seed']}) had a cross-validated {score['measure']} of {score['trained']:.1%}. "
-                + record["settings"]["grouping"]
+                f"recordings, seed {record['seed']}) had a cross-validated {score['measure']} of "
+                f"{score['trained']:.1%}. " + record["settings"]["grouping"]
             )
 
 
