@@ -42,11 +42,22 @@ def probe(path: Path, exact: bool = False) -> float | None:
 
 def _frames(container: av.container.InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
     """Yield the frames that decode. The timestamps show what was lost."""
+    # These formats have no timestamps of their own, so bytes that are skipped must be turned into time.
+    counted = container.format.name in ("mp3", "aac")
+    lost, good_bytes, good_ticks, expected = 0, 0, 0, None
     for packet in container.demux(stream):
         try:
-            yield from stream.decode(packet)
-        except av.error.InvalidDataError:
+            frames = stream.decode(packet)
+        except av.FFmpegError:
             continue
+        if counted and frames and packet.pos is not None and packet.pts is not None and packet.duration:
+            if expected and packet.pos > expected[0]:
+                lost += round((packet.pos - expected[0]) * good_ticks / good_bytes) - (packet.pts - expected[1])
+            good_bytes, good_ticks = good_bytes + packet.size, good_ticks + packet.duration
+            expected = packet.pos + packet.size, packet.pts + packet.duration
+        for frame in frames:
+            frame.pts = None if frame.pts is None else frame.pts + lost
+            yield frame
 
 
 def _resampled(frames: Iterator[av.AudioFrame], layout: av.AudioLayout) -> Iterator[Array | float]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+import yaml
 from pyannote.audio import Pipeline
 
 from bedside.core.audio import RATE, Audio
@@ -11,8 +12,17 @@ from bedside.core.job import Job
 from bedside.core.speech import STEP
 from bedside.diarize.turns import diarize
 
+LOCAL = (
+    "pyannote.audio.pipelines.SpeakerDiarization",
+    "pyannote.audio.pipelines.speaker_diarization.SpeakerDiarization",
+)
+
 
 def run(job: Job) -> None:
+    # A config may name any class, and some of pyannote's send the audio to a service.
+    config = yaml.safe_load((job.inputs["speakers"] / "config.yaml").read_bytes())
+    if config["pipeline"]["name"] not in LOCAL:
+        raise BedsideError(f"diarization.pipeline must be {LOCAL[0]}, which keeps the audio on this machine.")
     torch.set_num_threads(job.threads)
     try:
         pipeline = Pipeline.from_pretrained(job.inputs["speakers"]).to(torch.device(job.settings["device"]))

@@ -12,7 +12,7 @@ from bedside.intervals.features import HOP, INTERVAL, interval_features
 PIECE = 60  # seconds
 
 
-def _skip_compiling() -> None:
+def skip_compiling() -> None:
     """Keep librosa from compiling, as it loads, array functions that these features never call.
 
     That takes 20 s, and two jobs that do it at once corrupt Numba's cache, after which every job crashes.
@@ -21,7 +21,7 @@ def _skip_compiling() -> None:
 
 
 def run(job: Job) -> None:
-    _skip_compiling()
+    skip_compiling()
     audio = Audio(job.inputs["decode"])
     starts = range(0, math.ceil(audio.duration), PIECE)
     features = np.vstack([interval_features(audio.read(start, start + PIECE + HOP / RATE)) for start in starts])

@@ -12,7 +12,7 @@ from bedside.workflow.home import STARTERS
 from bedside.workflow.memo import Memo
 from bedside.workflow.pretrained import Pretrained
 from bedside.workflow.schema import Settings
-from bedside.workflow.stages import STAGES
+from bedside.workflow.stages import STAGES, VARIANTS
 from bedside.workflow.study import Member, Study
 from bedside.workflow.supervision import Detector, grouped, plan_detector
 
@@ -34,9 +34,9 @@ def fetch_order(model: Pretrained, cache: Path) -> Order:
 def variant(stage: str, settings: Settings, device: str) -> tuple[str, str]:
     """Return the module and environment that a stage runs under these settings."""
     if stage == "recognize" and settings.asr.engine == "vosk":
-        return "recognize.vosk", "vosk"
+        return VARIANTS["vosk"]
     if stage == "diarize" and settings.diarization.engine == "pyannote":
-        return "diarize.pyannote", "pyannote"
+        return VARIANTS["pyannote"]
     on_gpu = device == "cuda" and stage in ("diarize", "recognize")
     return STAGES[stage].module, "cuda" if on_gpu else STAGES[stage].environment
 
@@ -243,7 +243,7 @@ class Graph:
                 member, "score_empathy", "empathy", detector, {}, both if detector.scores_acoustic else text
             )
             if detector.method == "paper":
-                order.module, order.environment = "empathy.paper_job", "empathy_training"
+                order.module, order.environment = VARIANTS["paper"]
         if training and self._teachers:
             recordings, note = grouped(self._teachers, self._settings)
             if len({recording["group"] for recording in recordings}) >= FEWEST_FOR_TABLE_ONE:

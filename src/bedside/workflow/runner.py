@@ -67,6 +67,7 @@ def _perform(order: Order, records: dict[str, Json], staging: Path, threads: int
 
 
 def _analyse(order: Order, threads: int) -> None:
+    os.environ["HF_HUB_OFFLINE"] = "1"
     remove(record_path(order.name))  # it is written last, so without it no output is ever taken as complete
     started, clock = now(), time.perf_counter()
     records = {}

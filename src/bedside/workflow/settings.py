@@ -89,6 +89,8 @@ def _unknown(key: str, known: Sequence[str]) -> str:
 def load_settings(overrides: Json) -> Settings:
     """Return the settings, given the user's as dotted keys."""
     defaults = anchored(_yaml((WORKFLOW / "config.yaml").read_text("utf-8"), "config.yaml"), Path.cwd())
+    empty = {key.partition(".")[0] for key in defaults if "." in key}  # a section's heading with nothing under it
+    overrides = {key: value for key, value in overrides.items() if value is not None or key not in empty}
     if unknown := [_unknown(key, list(defaults)) for key in overrides if key not in defaults]:
         raise InputError(*unknown)
     flat, tree = defaults | overrides, dict[str, Any]()

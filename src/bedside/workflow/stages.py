@@ -44,3 +44,10 @@ STAGES = {
     "tabulate": Stage("write the tables", "tabulate.job", "report", Cost(0.2, 0.15), Cost(50, 1)),
     "report": Stage("write the report", "report.job", "report", Cost(0.3, 0.1), Cost(60, 1)),
 }
+
+# The module and environment that an engine or method puts in place of a stage's own.
+VARIANTS = {
+    "vosk": ("recognize.vosk", "vosk"),
+    "pyannote": ("diarize.pyannote", "pyannote"),
+    "paper": ("empathy.paper_job", "empathy_training"),
+}

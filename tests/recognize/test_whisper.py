@@ -1,0 +1,43 @@
+import itertools
+
+import numpy as np
+from support import speech
+
+from bedside.core.records import Word
+from bedside.core.spans import Span, duration
+from bedside.recognize.timing import monotonic_path
+from bedside.recognize.whisper import Whisper, loop_start
+from bedside.recognize.windows import Window, pack
+
+
+def test_silence_is_left_out_and_long_speech_is_cut_where_it_is_quietest():
+    level = np.zeros(5000)
+    level[3995:4005] = -40
+    windows = pack([Span(1, 5), Span(20, 24), Span(60, 99)], level, 100)
+    assert windows[0].pieces[:2] == [(0.75, 5.25), (19.75, 24.25)]
+    assert abs(windows[-1].pieces[0].start - 80) < 0.1
+    assert max(sum(map(duration, window.pieces)) for window in windows) <= 30
+
+
+def test_a_word_returns_to_the_recordings_clock_without_spanning_a_silence():
+    window = Window([Span(10, 12), Span(20, 23)])
+    assert window.restore(Word(1.9, 2.5, "a"))[:2] == (20, 20.5)
+
+
+def test_time_warping_finds_the_cheapest_path():
+    cost = np.ones((3, 9))
+    cost[0, :2] = cost[1, 2:7] = cost[2, 7:] = -1
+    assert monotonic_path(cost).tolist() == [0, 2, 7]
+
+
+def test_a_loop_is_cut_after_its_first_round_but_a_real_repeat_stays():
+    assert loop_start([9, 8, *[1, 2, 3] * 8]) == 5
+    assert loop_start([9, 8, 1, 1, 1, 1, 1]) is None
+
+
+def test_words_do_not_depend_on_the_batch_and_run_forward_in_time(models):
+    whisper, sounds = Whisper(models["asr"], "en"), [speech(start=50, end=61), speech(start=33, end=49)]
+    together = whisper.transcribe(sounds)
+    assert together == [whisper.transcribe([sound])[0] for sound in sounds]
+    assert "scared" in " ".join(word.text for word in together[0])
+    assert all(a.start <= a.end <= b.start for a, b in itertools.pairwise(together[1]))

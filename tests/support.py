@@ -1,0 +1,134 @@
+"""Small studies made from the demo, and ways to look at what a run did."""
+
+import csv
+import importlib.util
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+import soundfile
+
+from bedside.workflow.home import PACKAGE
+
+ROOT = Path(__file__).parents[1]
+DEMO = PACKAGE / "demo"
+RATE = 16000
+SCAN, FOLLOW_UP = "synthetic-scan-results", "synthetic-follow-up"
+TINY = "asr.model=openai/whisper-tiny"
+
+
+def needs(*tools):
+    """Skip a test whose program or library is missing. Under .ci/run nothing may be missing."""
+    missing = [tool for tool in tools if not (shutil.which(tool) or importlib.util.find_spec(tool))]
+    return pytest.mark.skipif(bool(missing) and not os.getenv("BEDSIDE_TEST_ALL"), reason=f"needs {missing}")
+
+
+@cache
+def _demo(name):
+    with av.open(str(DEMO / f"{name}.opus")) as container:
+        resampler = av.AudioResampler("flt", "mono", RATE)
+        return np.concatenate([b.to_ndarray()[0] for f in container.decode(audio=0) for b in resampler.resample(f)])
+
+
+def speech(name=SCAN, start=0, end=1000):
+    return _demo(name)[round(start * RATE) : round(end * RATE)].copy()
+
+
+def write_wav(path, sound, rate=RATE, subtype="PCM_16"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    soundfile.write(path, sound, rate, subtype, format="WAV")
+    return path
+
+
+def rows(path):
+    with open(path, encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def write_csv(path, header, lines):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with open(path, "w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows([header.split(","), *lines])
+    return path
+
+
+def script(name, start=0, end=1000):
+    """Return the demo's true turns that lie between two times, on a clock that starts at the first."""
+    turns = [(float(r["start"]), float(r["end"]), r["speaker"], r["text"]) for r in rows(DEMO / f"{name}.csv")]
+    return [(round(a - start, 2), round(b - start, 2), *rest) for a, b, *rest in turns if start <= a and b <= end]
+
+
+def script_pauses(name, start=0, end=1000):
+    turns = script(name, start, end)
+    return [(a[1], b[0]) for a, b in zip(turns, turns[1:], strict=False) if b[0] - a[1] >= 2]  # noqa: RUF007
+
+
+def bedside(*arguments, status=0, prefix=(), **options):
+    command = [*prefix, sys.executable, "-m", "bedside", *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    assert result.returncode == status, result.stdout + result.stderr
+    return result.stdout + result.stderr
+
+
+def run(source, out, *settings, options=(), **more):
+    sets = [word for setting in (TINY, *settings) for word in ("--set", setting)]
+    return bedside("run", source, "--out", out, *sets, *options, **more)
+
+
+def records(out):
+    """Return the provenance records by (recording name or "study", stage)."""
+    names = json.loads((out / "provenance/manifest.json").read_text())["recordings"]
+    found = (json.loads(path.read_text()) for path in out.glob("provenance/*/*.json"))
+    return {(names.get(record["unit"], record["unit"]), record["stage"]): record for record in found}
+
+
+def rerun(source, out, *settings, **more):
+    """Run again, and return the stages that really ran for each recording, judged by their records' times."""
+    before = {(record["unit"], record["stage"], record["finished"]) for record in records(out).values()}
+    run(source, out, *settings, **more)
+    ran = {}
+    for (name, stage), record in records(out).items():
+        if (record["unit"], stage, record["finished"]) not in before:
+            ran.setdefault(name, set()).add(stage)
+    return ran
+
+
+def tables(out):
+    paths = [*out.glob("*.csv"), *out.glob("evaluation/*/*.csv")]
+    return {path.relative_to(out).as_posix(): path.read_text() for path in paths if "minutes" not in path.name}
+
+
+QUESTIONS = ["When did the {} start?", "Does anything make the {} better?", "Have you taken anything for the {}?"]
+ANSWERS = ["The {} began about a week ago.", "I mostly notice the {} in the morning.", "Rest helps the {} a little."]
+FEELINGS = ["I am so scared about this {}.", "Honestly the {} makes me feel hopeless.", "I worry the {} will kill me."]
+REPLIES = {"empathic": "I am so sorry, that sounds really frightening.", "missed": "And do you smoke or drink alcohol?"}
+
+
+def written_study(folder, count=6):
+    """Write transcripts of 200 s in which a patient shows a feeling twice, with their sheet and labels."""
+    chance, labels = random.Random(0), []
+    for number in range(count):
+        lines, emotional = [], dict(zip((chance.randrange(1, 8), chance.randrange(11, 19)), REPLIES, strict=True))
+        labels.append((f"visit{number}", "", "", "coded", ""))
+        for exchange in range(20):
+            topic, start = chance.choice(["cough", "rash", "headache", "back pain", "swelling"]), 10 * exchange
+            response = emotional.get(exchange)
+            lines.append(
+                (start, start + 4.5, "patient", chance.choice(FEELINGS if response else ANSWERS).format(topic))
+            )
+            lines.append(
+                (start + 5, start + 9.5, "doctor", REPLIES.get(response, chance.choice(QUESTIONS).format(topic)))
+            )
+            labels += [(f"visit{number}", start, start + 9.5, "empathy", response)] if response else []
+        write_csv(folder / f"visit{number}.csv", "start,end,speaker,text", lines)
+    write_csv(folder / "labels.csv", "recording,start,end,label,response", labels)
+    listed = [(f"visit{number}", f"visit{number}.csv", f"person{number}") for number in range(count)]
+    return write_csv(folder / "samples.csv", "recording,transcript,patient", listed)
