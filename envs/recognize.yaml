@@ -4,7 +4,7 @@ dependencies:
   - python=3.11
   - numpy=2.4.6
   - pysoundfile=0.14.0
-  - tokenizers=0.23.3
   - pip=26.*
   - pip:
       - onnxruntime==1.32.0
+      - tokenizers==0.23.3

@@ -61,6 +61,7 @@ def build_pipeline(folder):
     import lightning
     import torch
     from pyannote.audio import __version__
+    from pyannote.audio.core.task import Problem, Resolution, Specifications
     from pyannote.audio.models.embedding import XVectorMFCC
 
     subprocess.run(
@@ -79,7 +80,7 @@ def build_pipeline(folder):
     stored["pyannote.audio"] = {
         "versions": {"pyannote.audio": __version__},
         "architecture": architecture,
-        "specifications": None,
+        "specifications": Specifications(Problem.REPRESENTATION, Resolution.CHUNK, 2.0),
     }
     torch.save(stored | {"pytorch-lightning_version": lightning.__version__}, folder / "embedding/pytorch_model.bin")
     np.savez(folder / "plda/xvec_transform.npz", mean1=np.zeros(16), mean2=np.zeros(16), lda=np.eye(16))

@@ -11,7 +11,7 @@ from bedside.core.errors import BedsideError
 from bedside.workflow import launch
 from bedside.workflow.graph import fetch_order, variant
 from bedside.workflow.memo import Memo
-from bedside.workflow.plan import Execution, choose_device
+from bedside.workflow.plan import Execution, choose_device, make_plan
 from bedside.workflow.pretrained import configured
 from bedside.workflow.results import is_broken, write_orders
 from bedside.workflow.schema import Settings
@@ -19,18 +19,22 @@ from bedside.workflow.stages import STAGES
 from bedside.workflow.staleness import why_fetch
 
 
-def environments(settings: Settings, device: str) -> list[str]:
-    """Return every environment that a study could need under these engines."""
+def environments(settings: Settings, execution: Execution, device: str) -> list[str]:
+    """Return the environments that the given study needs, or else all that any could need under these engines."""
+    if settings.recordings:
+        orders = make_plan(settings, execution).orders.values()
+        return sorted({order.environment for order in orders if order.stage != "fetch_model"})
     return sorted({variant(stage, settings, device)[1] for stage in STAGES})
 
 
 def fetch(arguments: Namespace) -> int:
-    settings, memo = settings_from(arguments), Memo()
-    device = choose_device(settings, Execution(conda=arguments.conda, cluster=bool(settings.slurm.gpu)))
+    settings, memo = settings_from(arguments, recordings=arguments.input), Memo()
+    execution = Execution(conda=arguments.conda, cluster=bool(settings.slurm.gpu))
+    device = choose_device(settings, execution)
     options = launch.conda_options(settings) if arguments.conda else []
     orders = [fetch_order(model, settings.cache) for model in configured(settings, device, memo).values()]
     missing = [order for order in orders if why_fetch(order, memo)]
-    built = environments(settings, device) if arguments.conda else []
+    built = environments(settings, execution, device) if arguments.conda else []
     targets = [f"logs/{order.unit}/fetched" for order in missing] + [
         f"logs/environments/{name}.built" for name in built
     ]
@@ -40,7 +44,7 @@ def fetch(arguments: Namespace) -> int:
         work = Path(mkdtemp(prefix="fetching-", dir=settings.cache))
         write_orders(work, missing, settings.slurm.model_dump())
         with launch.snakemake(work, [*options, "--cores", "2", "--", *targets]) as process:
-            follow(process, work, missing, 2)
+            process.wait() if built else follow(process, work, missing, 2)
         if process.returncode:
             broken = [why_failed(work, each) for each in missing if is_broken(work, each)]
             raise BedsideError("\n".join([*broken, f"Fetching failed. The logs are in {work / 'logs'}."]))

@@ -46,7 +46,8 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument("input", metavar="INPUT", nargs="?", help="a recording, a folder of them, or a sample sheet")
     run.epilog = "Arguments after -- go to Snakemake."
     command("demo", "run", "analyse a small synthetic study", running)
-    command("fetch", "fetch", "download the configured models, and build environments, for offline nodes", settings)
+    fetch = command("fetch", "fetch", "download the models, and build environments, for offline nodes", settings)
+    fetch.add_argument("input", metavar="INPUT", nargs="?", help="build only the environments that this study needs")
     audit = command("audit", "provenance", "verify results, or explain where one came from")
     results(audit)
     audit.add_argument("output", metavar="OUTPUT", nargs="?", help="one output, such as pauses.csv, to trace back")

@@ -25,6 +25,8 @@ def opening(plan: Plan) -> Iterator[str]:
     members = plan.study.members
     length = timedelta(seconds=round(sum(member.seconds or 0 for member in members)))
     yield f"{counted(len(members), 'recording')}, {length} in all. Device: {plan.device}."
+    if plan.execution.conda and plan.stale:
+        yield "Any Conda environment that is missing is built first, which takes about half a minute each."
     if plan.study.withdrawn:
         yield f"Left out because they were erased: {_some(plan.study.withdrawn)}."
 

@@ -39,12 +39,13 @@ def _mel_filters(bands: int) -> Array:
     edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(ratio * (mels - 15)))
     hertz = np.fft.rfftfreq(400, 1 / RATE)
     corners = np.lib.stride_tricks.sliding_window_view(edges, 3)
-    return np.array([np.interp(hertz, c, [0, 2 / (c[2] - c[0]), 0]) for c in corners], np.float32).T
+    return np.array([np.interp(hertz, c, [0, 2 / (c[2] - c[0]), 0]) for c in corners]).T
 
 
 def mel_power(sound: Array, bands: int) -> Array:
     """Return a mel power spectrogram of 25 ms frames, one row every 10 ms."""
     frames = np.lib.stride_tricks.sliding_window_view(np.pad(sound, 200, "reflect"), 400)[:-1:HOP]
-    spectrum = np.fft.rfft(frames * np.hanning(401)[:-1].astype(np.float32))
+    # In single precision the last bit would vary with BLAS and its threads, and that is enough to change a word.
+    spectrum = np.fft.rfft(frames * np.hanning(401)[:-1])
     power: Array = (spectrum.real**2 + spectrum.imag**2) @ _mel_filters(bands)
-    return power
+    return power.astype(np.float32)

@@ -32,7 +32,7 @@ def survey(pieces: Iterable[Array]) -> Survey:
         centred = blocks - mean
         flat = centred.reshape(len(whole), -1)
         means.append(mean[..., 0].T)
-        products.append(flat @ flat.T)
+        products.append(np.einsum("at,bt->ab", flat, flat, dtype=float))
         levels.append(np.sqrt((centred**2).mean(axis=2)).T)
         clipped.append((np.abs(blocks) > 0.99).mean(axis=(0, 2)))
     offset = np.median(np.vstack(means), axis=0)

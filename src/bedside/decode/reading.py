@@ -72,10 +72,12 @@ def _resampled(frames: Iterator[av.AudioFrame], layout: av.AudioLayout) -> Itera
         if form != (form := (frame.sample_rate, frame.format.name, frame.layout.name)):
             yield from blocks(None)
             resampler = av.AudioResampler("flt", layout, RATE)
-        if frame.time is not None:
-            if expected is not None and frame.time - expected > JUMP:
+        if frame.time is not None and (expected is None or abs(frame.time - expected) > JUMP):
+            if expected is not None and frame.time > expected:
                 yield frame.time - expected
-            expected = frame.time + frame.samples / frame.sample_rate
+            expected = frame.time
+        if expected is not None:
+            expected += frame.samples / frame.sample_rate
         yield from blocks(frame)
     yield from blocks(None)
 

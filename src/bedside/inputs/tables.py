@@ -102,7 +102,8 @@ def _grids(path: Path) -> Iterator[list[list[str]]]:
         except CalamineError as error:
             raise InputError(f"{path.name} is not a workbook that can be read ({error}). Save it again.") from error
         for name in book.sheet_names:
-            yield [list(map(_cell_text, row)) for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)]
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            yield [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
         return
     text = read_text(path)
     for separator in ",;\t|":
