@@ -48,6 +48,13 @@ def test_labels_in_a_workbook_with_time_cells(tmp_path):
     assert labels(tmp_path / "l.xlsx") == EXPECTED
 
 
+def test_a_thousands_separator_is_not_taken_for_a_decimal_mark(tmp_path):
+    with pytest.raises(InputError, match=r"could be 1207 or 1\.207"):
+        labels(write_csv(tmp_path / "l.csv", "recording,start,end,label", [("001", 0.5, "1,207", "pause")]))
+    found = labels(write_csv(tmp_path / "l.csv", "recording,start,end,label", [("001", "0,5", "1,207", "pause")]))
+    assert found == {"001": [Label(0.5, 1.207, "pause")]}
+
+
 def test_every_bad_label_is_named_with_its_row(tmp_path):
     bad = [("001", 75.5, 61, "pause"), ("01", 1, 2, "pause"), ("001", 1, 2, "silence"), ("001", 1, 200, "pause")]
     with pytest.raises(InputError) as caught:

@@ -1,8 +1,11 @@
 import hashlib
+import io
 import json
 import shutil
+from importlib.resources import files
 
 from support import bedside, records, rerun, rows, run
+from urllib3 import HTTPResponse
 
 from bedside.core.files import files_under
 from bedside.provenance.audit import verify
@@ -66,6 +69,33 @@ def test_the_crate_holds_hashes_but_no_words_or_names(heard, tmp_path):
     assert not any(private in text for private in ("scared", "follow-up", str(heard)))
     entities = {entity["@id"]: entity for entity in json.loads(text)["@graph"]}
     assert entities["#run"]["instrument"] == entities["./"]["mainEntity"]
+
+
+def test_the_crate_passes_the_public_validator(heard, tmp_path, monkeypatch):
+    """The validator fetches RO-Crate's JSON-LD context. Here it gets the copy in ro-crate-py, and nothing else."""
+    from rocrate_validator import models, services
+
+    context = (files("rocrate") / "data/ro-crate.jsonld").read_bytes()
+
+    def answer(adapter, request, **_):
+        found = request.url == json.loads(context)["@id"]
+        headers = {"Content-Type": "application/ld+json"}
+        raw = HTTPResponse(
+            io.BytesIO(context * found), headers, 200 if found else 404, preload_content=False, request_url=request.url
+        )
+        return adapter.build_response(request, raw)
+
+    monkeypatch.setattr("requests.adapters.HTTPAdapter.send", answer)
+    bedside("audit", heard / "results", "--crate", tmp_path / "crate")
+    settings = {
+        "rocrate_uri": tmp_path / "crate",
+        "profile_identifier": "workflow-run-crate",
+        "cache_path": tmp_path / "http",
+    }
+    result = services.validate(services.ValidationSettings(**settings, requirement_severity=models.Severity.REQUIRED))
+    assert [issue.message for issue in result.get_issues()] == []
+    assert result.passed()
+    assert len(result.executed_checks) > 50
 
 
 def test_erasing_leaves_nothing_of_a_recording_even_in_snapshots(labelled, copy):

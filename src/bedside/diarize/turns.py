@@ -16,6 +16,7 @@ from bedside.diarize.segmentation import overlap_add, segment
 
 BRIDGE = 0.3  # seconds of silence that do not end a turn
 SHORTEST = 0.1
+STEADY = 12  # frames on each side over which the likeliest voice is chosen
 
 
 def levels(audio: Audio, frames: int) -> Array:
@@ -27,8 +28,12 @@ def levels(audio: Audio, frames: int) -> Array:
 
 def speaking(probability: Array, voices: Array) -> list[list[Span]]:
     """Return each voice's stretches. Where there is speech, at least the likeliest voice has it."""
-    likeliest = (voices == voices.max(axis=1, keepdims=True, initial=1e-3)) & (probability > 0.5)[:, None]
-    stretches = [support(runs(column, STEP), BRIDGE) for column in (likeliest | (voices > 0.5)).T]
+    totals = np.cumsum(np.pad(voices, ((STEADY + 1, STEADY), (0, 0))), axis=0, dtype=float)
+    nearby = totals[2 * STEADY + 1 :] - totals[: len(voices)]
+    likeliest = (nearby == nearby.max(axis=1, keepdims=True, initial=1e-3)) & (probability > 0.5)[:, None]
+    # Two voices near one half each are one person in doubt, not two people at once.
+    overlapping = (voices > 0.5) & (voices.sum(axis=1, keepdims=True) > 1.3)
+    stretches = [support(runs(column, STEP), BRIDGE) for column in (likeliest | overlapping).T]
     return [[span for span in spans if duration(span) >= SHORTEST] for spans in stretches]
 
 

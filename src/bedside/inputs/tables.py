@@ -19,7 +19,8 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 MAX_MEGABYTES = 50
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _NOTHING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
-_CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d*)?|\.\d+)(?: ?s(?:ec(?:onds?)?)?)?")
+_CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?((?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d\d?)?)(?: ?s(?:ec(?:onds?)?)?)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")  # or a time with three decimals
 
 
 class Problems(list[str]):
@@ -45,6 +46,7 @@ class Row:
     number: int
     cells: dict[str, str]
     headings: dict[str, str]
+    decimal_marks: set[str]  # that the table's other times show to be in use
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -60,6 +62,9 @@ class Row:
         """Read `83.5`, `83,5`, `1:23.5` or `0:01:23` as seconds."""
         if not (text := self.optional(column)):
             return None
+        if (grouped := _THOUSANDS.fullmatch(text)) and grouped[1] not in (self.decimal_marks or {"."}):
+            whole, small = text.replace(grouped[1], ""), text.replace(",", ".")
+            raise self.error(f"{column} ({text}) could be {whole} or {small} seconds. Remove thousands separators.")
         clock = _CLOCK.fullmatch(re.sub(r"(?<=\d),(?=\d{3}\.)", "", text).replace(",", ".").lower())
         if not clock or (clock[2] and float(clock[3]) >= 60) or (clock[1] and int(clock[2]) >= 60):
             raise self.error(f"{column} ({text}) is not a time. Write seconds, as in 83.5, or 1:23.5, or 0:01:23.")
@@ -118,10 +123,12 @@ def _rows(path: Path, grid: list[list[str]], top: int, required: Collection[str]
     if repeated := {name for name in names if name and names.count(name) > 1}:
         raise InputError(f"{path.name}, row {top + 1}: two columns are called {min(repeated)}. Rename or remove one.")
     headings = {name: cell.strip() for name, cell in zip(names, grid[top], strict=True) if name}
-    rows, problems = [], Problems()
+    rows, problems, marks = [], Problems(), set[str]()
     for number, raw in enumerate(grid[top + 1 :], top + 2):
         cells = [as_typed(cell.strip()) for cell in raw]
-        row = Row(path, number, {name: cell for name, cell in zip(names, cells, strict=False) if name}, headings)
+        row = Row(path, number, {name: cell for name, cell in zip(names, cells, strict=False) if name}, headings, marks)
+        for time in (row["start"], row["end"]):
+            marks.update(() if _THOUSANDS.fullmatch(time) else re.findall(r"[.,]", time)[-1:])
         if any(cells[len(names) :]):
             problems += row.error("it has more cells than the header. Put quotes around text with commas.").problems
         elif any(row.cells.values()) and any(row[name].casefold() != name for name in required):

@@ -58,7 +58,7 @@ def _timed(rows: list[Row]) -> list[Line]:
             start, end = row.times()
             if start is None or end is None or not row["speaker"]:
                 raise row.error("a turn needs a start, an end and a speaker. Fill in the empty cell.")
-            lines.append(Line(start, end, row["speaker"], row["text"]))
+            lines.append(Line(start, end, row["speaker"].rstrip(".:") or row["speaker"], row["text"]))
     problems.check()
     return sorted(lines, key=lambda line: line.start or 0)
 

@@ -49,7 +49,7 @@ def describe(
     A long passage often holds one emotional sentence, which its mean would bury, so that sentence is
     described too. `emotions` is a linear probe on the embeddings, if there is one for this encoder.
     """
-    split = [sentences(passage.text) for passage in passages] or [[""]]
+    split = [sentences(passage.text.replace("\u2019", "'")) for passage in passages] or [[""]]
     vectors = encode([sentence for each in split for sentence in each])
     logits = vectors @ emotions["weights"] + emotions["bias"] if emotions else vectors[:, :0]
     negative = (1 / (1 + np.exp(-logits))) @ emotions["negative"] if emotions else np.zeros(len(vectors))
