@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -55,7 +56,9 @@ def test_a_wheel_with_conda_on_offline_nodes_matches_a_local_run(heard, wheel, s
 def test_a_cancelled_job_comes_back_larger_and_a_stopped_run_resumes(heard, submitted, tmp_path):
     settings = ["--set", TINY, "--set", "slurm.recordings_per_job=2", "--profile", "slurm", *QUICK]
     arguments = ["run", heard / "audio", "--out", tmp_path, *settings]
-    driver = subprocess.Popen([*INSIDE, sys.executable, "-m", "bedside", *arguments])
+    command = [*INSIDE, sys.executable, "-m", "bedside", *arguments]
+    # A shell that runs these tests in the background has Ctrl-C ignored.
+    driver = subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
 
     def running(count):
         while len(jobs := submitted()) < count or "JobState=RUNNING" not in jobs[-1]:
@@ -68,7 +71,7 @@ def test_a_cancelled_job_comes_back_larger_and_a_stopped_run_resumes(heard, subm
     second = running(2)
     asked = [int(re.search(r"mem=(\d+)M", job)[1]) for job in (first, second)]
     assert asked[1] > 1.9 * asked[0]
-    driver.send_signal(2)
+    driver.send_signal(signal.SIGINT)
     assert driver.wait() == 130
     assert "JobState=RUNNING" not in submitted()[-1]
     bedside(*arguments, prefix=INSIDE)

@@ -104,6 +104,15 @@ def test_a_folder_is_searched_but_not_its_hidden_files_or_results(tmp_path):
     assert problems == ["a.WAV and a.mp3 would both be called a. Rename or remove one."]
 
 
+def test_a_linked_folder_is_followed_once(tmp_path):
+    for name in ("study", "elsewhere"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "elsewhere/a.wav").touch()
+    (tmp_path / "study/site").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "elsewhere/back").symlink_to(tmp_path / "study")
+    assert [each.name for each in find_recordings(tmp_path / "study", Problems())[0]] == ["site/a"]
+
+
 def test_a_sample_sheet(tmp_path):
     (tmp_path / "a.wav").touch()
     lines = [("NA", "a.wav", 3, "0:30", "Lee; Kim", "B"), ("b", "gone.wav", "", "", "", "")]

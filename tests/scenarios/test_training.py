@@ -69,6 +69,15 @@ def test_the_papers_method_reruns_only_learning_and_is_repeatable(labelled, copy
     )
 
 
+def test_a_replaced_recording_that_the_model_learnt_from_trains_it_again(labelled, copy):
+    study = copy(labelled)
+    (study / "visit3.csv").write_text((study / "visit3.csv").read_text().replace("a week", "a month"))
+    ran = again(study)
+    assert ran.pop("visit3") == {"read_transcript", "attribute", "segment_features", "score_empathy"}
+    assert ran.pop("study") == LEARNING | {"evaluate_roles"}
+    assert list(ran.values()) == [{"score_empathy"}] * 5
+
+
 def test_a_model_that_does_worse_than_the_starter_does_not_score(labelled, copy):
     study, chance = copy(labelled), random.Random(0)
     header = "recording,start,end,label"

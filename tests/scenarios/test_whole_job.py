@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 from support import (
+    DEMO,
     FOLLOW_UP,
     RATE,
     ROOT,
@@ -97,6 +98,7 @@ def test_transcripts_replace_the_engines_and_references_score_them(models, tmp_p
     run(
         write_csv(tmp_path / "s.csv", "recording,audio,transcript,reference,rttm,start,Arm", listed),
         out := tmp_path / "out",
+        f"roles.background={DEMO / FOLLOW_UP}.csv",
     )
     aligned = of(out, "turns", "untimed")
     np.testing.assert_allclose(
@@ -104,6 +106,7 @@ def test_transcripts_replace_the_engines_and_references_score_them(models, tmp_p
     )
     speakers = [(row["speaker"], row["role"], row["role_source"]) for row in of(out, "speakers", "untimed")]
     assert speakers == [("D", "clinician", "transcript"), ("Sam", "patient", "model")]
+    assert "phlegm" in (out / "models/roles/background/patient.arpa").read_text()
     assert "vocabulary" in (out / "models/roles/CARD.md").read_text()
     assert [row["text"] for row in of(out, "utterances", "alone")] == [turn[3] for turn in turns]
     (alone,) = of(out, "recordings", "alone")

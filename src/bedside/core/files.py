@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -48,15 +47,14 @@ def hash_value(value: Any) -> str:
     return hashlib.sha256(to_json(value).encode()).hexdigest()
 
 
-def files_under(path: Path) -> list[Path]:
-    """Return a file itself, or the files in a folder that are not hidden."""
+def files_under(path: Path, above: tuple[Path, ...] = ()) -> list[Path]:
+    """Return a file itself, or the files in a folder that are not hidden. Links are followed, but not in a circle."""
     if path.is_file():
         return [path]
-    found: list[Path] = []
-    for folder, folders, names in os.walk(path):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        found += [Path(folder, name) for name in names if not name.startswith(".")]
-    return sorted(found)
+    here = (*above, path.resolve())
+    inside = sorted(path.iterdir()) if path.is_dir() and here[-1] not in above else []
+    shown = (each for each in inside if not each.name.startswith(".") and each.name != "lost+found")
+    return [file for each in shown for file in (files_under(each, here) if each.is_dir() else [each])]
 
 
 def hash_path(path: Path, hasher: Callable[[Path], str] = hash_file) -> str:

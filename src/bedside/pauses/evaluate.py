@@ -9,10 +9,11 @@ import numpy as np
 
 from bedside.core.cards import read_card
 from bedside.core.files import Json, read_json
+from bedside.core.frames import Array
 from bedside.core.job import Job
 from bedside.core.spans import Span, Timed, crop, duration, extent, middle, overlap, support
 from bedside.core.tables import write_table
-from bedside.learning.bootstrap import pooled
+from bedside.learning.bootstrap import pooled, with_intervals
 from bedside.learning.figures import COLOURS, figure
 from bedside.learning.study import Labelled, labelled
 from bedside.learning.truth import resolve
@@ -24,13 +25,23 @@ from bedside.pauses.metrics import Comparison, compare, measures
 Results = list[tuple[Labelled, Comparison]]
 
 
+def _boundary_error(results: Results, groups: Array, seed: int) -> dict[str, float]:
+    errors = [comparison.boundary_errors() for _, comparison in results]
+    flat, sizes = np.concatenate(errors), list(map(len, errors))
+
+    def median(drawn: Array) -> dict[str, float]:
+        sample = np.repeat(flat, np.repeat(drawn, sizes))
+        return {"median_boundary_error": float(np.median(sample)) if len(sample) else np.nan}
+
+    return with_intervals(median, groups, seed)
+
+
 def _tables(job: Job, results: dict[str, Results]) -> None:
     first, second = [], []
     for name, pairs in results.items():
         counts = np.array([comparison.counts() for _, comparison in pairs])
         groups = np.array([each.recording["group"] for each, _ in pairs])
-        errors = [error for _, comparison in pairs for error in comparison.boundary_errors()]
-        boundary = {"median_boundary_error": float(np.median(errors)) if errors else None}
+        boundary = _boundary_error(pairs, groups, job.settings["seed"])
         first.append({"detector": name} | pooled(measures, counts, groups, job.settings["seed"]) | boundary)
         for truth, (pause, speech) in zip(("pause", "speech"), counts.sum(axis=0)[:4].reshape(2, 2), strict=True):
             second.append({"detector": name, "truth": truth, "predicted_pause": pause, "predicted_speech": speech})

@@ -15,8 +15,11 @@ from bedside.report.methods import ORIGINS, methods, scorer
 HERE = Path(__file__).parent
 TOP_MOMENTS = 5
 _NUMBERS = {"start", "end", "duration", "score", "probability", "response_score"}
+_ENDS = ("", "_low", "_high")
+_FORMS = {"median_boundary_error": "{:.2f} s", "kappa": "{:.2f}", "minutes_per_audio_hour": "{:.2f}"}  # not shares
 _CAPTIONS = {
     "pauses/table1": "Table 1. Any overlap counts as a hit; the strict scores need a one-to-one match",
+    "pauses/table1_minutes": "Table 1, continued. Computing time",
     "pauses/table2": "Table 2. True and predicted events",
     "pauses/classifiers": "Classifiers, cross-validated on half-second intervals",
     "roles/table1": "Table I. Speakers' roles, cross-validated",
@@ -35,8 +38,8 @@ def clock(seconds: float | str) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
 
 
-def percent(share: float | str, digits: int = 0) -> str:
-    return "" if share == "" else f"{float(share):.{digits}%}"
+def percent(share: float | str) -> str:
+    return "" if share == "" else f"{float(share):.0%}"
 
 
 def _by_recording(job: Job, table: str) -> dict[str, list[Json]]:
@@ -47,13 +50,16 @@ def _by_recording(job: Job, table: str) -> dict[str, list[Json]]:
 
 
 def _with_intervals(row: dict[str, str]) -> dict[str, str]:
-    """Show each share as a percentage, with its interval in the same cell."""
+    """Show each figure with its interval in the same cell."""
     cells = {}
     for name, value in row.items():
-        if f"{name}_low" in row:
-            interval = f" ({percent(row[f'{name}_low'], 1)} to {percent(row[f'{name}_high'], 1)})"
-            cells[name] = percent(value, 1) + interval.replace("%", "") * bool(row[f"{name}_low"])
-        elif not name.endswith(("_low", "_high")):
+        form = _FORMS.get(name, "{:.1%}")
+        if name in _FORMS or f"{name}_low" in row:
+            figure, low, high = (
+                cell and form.format(float(cell)) for cell in (row.get(name + end, "") for end in _ENDS)
+            )
+            cells[name] = f"{figure} ({low} to {high})" if low else figure
+        elif not name.endswith(_ENDS[1:]):
             cells[name] = value
     return cells
 

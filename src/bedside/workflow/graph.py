@@ -72,6 +72,8 @@ class Graph:
             self._pauses(detectors["pauses"])
         if "empathy" in detectors:
             self._empathy(detectors["empathy"])
+        if self._teachers and (trains_roles or "empathy" in study.labels):
+            self._evaluate_roles()
         self._results(study, [table for part in wanted for table in TABLES[part]])
 
     def _add(
@@ -244,16 +246,12 @@ class Graph:
             )
             if detector.method == "paper":
                 order.module, order.environment = VARIANTS["paper"]
-        if training and self._teachers:
-            recordings, note = grouped(self._teachers, self._settings)
-            if len({recording["group"] for recording in recordings}) >= FEWEST_FOR_TABLE_ONE:
-                settings = {
-                    "recordings": recordings,
-                    "grouping": note,
-                    "seed": self._settings.seed,
-                    "weights": self._weights,
-                }
-                self._roles("evaluate_roles", settings, "evaluation/roles", STARTERS / "roles")
+
+    def _evaluate_roles(self) -> None:
+        recordings, note = grouped(self._teachers, self._settings)
+        if len({recording["group"] for recording in recordings}) >= FEWEST_FOR_TABLE_ONE:
+            settings = {"recordings": recordings, "grouping": note, "seed": self._settings.seed}
+            self._roles("evaluate_roles", settings | {"weights": self._weights}, "evaluation/roles", STARTERS / "roles")
 
     def _results(self, study: Study, tables: list[str]) -> None:
         twins: dict[str, list[str]] = defaultdict(list)
