@@ -1,24 +1,23 @@
 """Which samples belong to the same person.
 
-Embeddings alone split one person into several. The segmentation model helps: within a window it
-says which samples share a voice and which do not, and those links decide which clusters merge.
+The samples are cut into one cluster, then two, and so on. The count is the largest at which every two
+clusters look like different people. Embeddings alone do not tell that, so the segmentation model
+helps: within a window, it says which samples share a voice and which do not.
 """
 
 from collections.abc import Sequence
-from itertools import groupby, product
+from itertools import combinations, groupby, product
 
 import numpy as np
-from scipy.cluster.hierarchy import cut_tree, linkage
-from scipy.special import expit, softmax
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.special import softmax
 
 from bedside.core.frames import Array, unit_length
 from bedside.diarize.voices import SAMPLE, Sample
 
-CLUSTERS = 12  # before merging, so also the most speakers that are ever estimated
+MOST_SPEAKERS = 12  # that are ever estimated
+PATIENCE = 3  # counts that are tried beyond the last good one
 MOST_SAMPLES = 3000  # that are clustered; the rest are only assigned
-FEWEST_SAMPLES = 3  # that make a person
-ALIKE = 0.88  # cosine at which two centroids are as likely one person as two
-PRIOR_LINKS = 4  # how many links the embeddings' opinion is worth
 SHARPNESS = 10.0  # log odds for each unit of cosine
 SAME_VOICE = 2.0  # log odds that a sample follows the rest of its voice in the window
 SHARED = 3.0  # log odds against two voices in a window being one person
@@ -47,23 +46,23 @@ def _links(found: Sequence[Sample], labels: Array) -> tuple[Array, Array]:
     return (same / np.maximum(every, 1)).sum(axis=0), ((every - same) / np.maximum(every, 1)).sum(axis=0)
 
 
-def _cluster(embeddings: Array, points: Array, found: Sequence[Sample], speakers: int | None) -> Array:
-    if len(points) < 2:
-        return np.zeros(len(points), int)
-    count = min(len(points), max(speakers or 1, min(CLUSTERS, len(points) // FEWEST_SAMPLES)))
-    labels: Array = cut_tree(linkage(points, "ward"), count)[:, 0]
-    while labels.max() + 1 > (speakers or 1):
-        centroids = _centroids(embeddings, labels)
-        same, different = _links(found, labels)
-        prior = expit((centroids @ centroids.T - ALIKE) / 0.04)
-        one_person = (same + PRIOR_LINKS * prior) / (same + different + PRIOR_LINKS)
-        one_person[np.bincount(labels) < FEWEST_SAMPLES] += 1
-        np.fill_diagonal(one_person, -1)
-        merged, kept = np.unravel_index(one_person.argmax(), one_person.shape)
-        if speakers is None and one_person[merged, kept] < 0.5:
-            break
-        labels = np.unique(np.where(labels == merged, kept, labels), return_inverse=True)[1]
-    return labels
+def _distinct(embeddings: Array, found: Sequence[Sample], labels: Array) -> bool:
+    """Say whether every two clusters are more likely two people than one.
+
+    Distance is taken relative to the clusters' own spread, because a noisy room makes all voices alike.
+    The weights are a logistic fit on simulated mixtures of one to four voices. They lean towards two
+    people: a person who is split keeps their role, but a doctor merged with a patient does not.
+    """
+    same, different = _links(found, labels)
+    for a, b in combinations(np.unique(labels), 2):
+        pair = embeddings[labels == a], embeddings[labels == b]
+        sizes, spreads = np.array([len(each) for each in pair]), np.array([each.var(axis=0).sum() for each in pair])
+        distance = ((pair[0].mean(axis=0) - pair[1].mean(axis=0)) ** 2).sum() - (spreads / sizes).sum()
+        separation = max(distance, 1e-3) / (np.average(spreads, weights=sizes) + 1e-3)
+        links = (different[a, b] + 1) / (same[a, b] + 1)
+        if sizes.min() < 2 or np.log([links, separation, min(sizes.min(), 30)]) @ [1.0, 4.0, 1.7] < 1.0:
+            return False
+    return True
 
 
 def _in_context(evidence: Array, found: Sequence[Sample]) -> Array:
@@ -88,9 +87,25 @@ def identify(embeddings: Array, found: Sequence[Sample], speakers: int | None = 
     points = _adapt(embeddings, found, reliable)
     stride = reliable.sum() // MOST_SAMPLES + 1
     chosen = np.flatnonzero(reliable & (np.array([sample.window for sample in found]) % stride == 0))
-    labels = _cluster(embeddings[chosen], points[chosen], [found[index] for index in chosen.tolist()], speakers)
-    for _ in range(3):
-        evidence = SHARPNESS * np.minimum(length, 1)[:, None] * (points @ _centroids(points[chosen], labels).T)
-        probabilities = _in_context(evidence, found)
-        labels = probabilities[chosen].argmax(axis=1)
-    return probabilities
+    if len(chosen) < 2:
+        return np.ones((len(found), 1))
+    tree, samples = linkage(points[chosen], "ward"), [found[index] for index in chosen.tolist()]
+
+    def split(count: int) -> Array:
+        labels = fcluster(tree, count, "maxclust")
+        for _ in range(3):
+            evidence = SHARPNESS * np.minimum(length, 1)[:, None] * (points @ _centroids(points[chosen], labels).T)
+            probabilities = _in_context(evidence, found)
+            labels = probabilities[chosen].argmax(axis=1)
+        return probabilities
+
+    if speakers:
+        return split(speakers)
+    best, best_count = np.ones((len(found), 1)), 1
+    for count in range(2, MOST_SPEAKERS + 1):
+        if count > best_count + PATIENCE:
+            break
+        probabilities = split(count)
+        if _distinct(embeddings[chosen], samples, probabilities[chosen].argmax(axis=1)):
+            best, best_count = probabilities, count
+    return best
