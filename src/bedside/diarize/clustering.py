@@ -59,8 +59,9 @@ def _distinct(embeddings: Array, found: Sequence[Sample], labels: Array) -> bool
         sizes, spreads = np.array([len(each) for each in pair]), np.array([each.var(axis=0).sum() for each in pair])
         distance = ((pair[0].mean(axis=0) - pair[1].mean(axis=0)) ** 2).sum() - (spreads / sizes).sum()
         separation = max(distance, 1e-3) / (np.average(spreads, weights=sizes) + 1e-3)
-        links = (different[a, b] + 1) / (same[a, b] + 1)
-        if sizes.min() < 2 or np.log([links, separation, min(sizes.min(), 30)]) @ [1.0, 4.0, 1.7] < 1.0:
+        # That the model hears one voice is weak evidence: it misses changes between similar ones.
+        links = max((different[a, b] + 1) / (same[a, b] + 1), np.exp(-1))
+        if sizes.min() < 2 or np.log([links, separation, min(sizes.min(), 30)]) @ [1.2, 4.1, 2.1] < 1.2:
             return False
     return True
 

@@ -15,6 +15,7 @@ from bedside.diarize.segmentation import BATCH, STRIDE, WINDOW
 
 SAMPLE = 80  # frames: the 1.6 s that Resemblyzer was trained on
 SHORTEST = 5
+GAP = 20
 
 
 class Sample(NamedTuple):
@@ -33,8 +34,9 @@ def take_samples(activity: Array) -> list[Sample]:
             frames = np.flatnonzero(active[:, voice] & (active.sum(axis=1) == 1))
             if len(frames) < SHORTEST:
                 frames = np.flatnonzero(active[:, voice])
-            if len(frames):
-                parts = np.array_split(frames, max(1, round(len(frames) / SAMPLE)))
+            # In a noisy room the model may hear two people as one voice, so no sample spans a likely change of turn.
+            for stretch in filter(len, np.split(frames, np.flatnonzero(np.diff(frames) > GAP) + 1)):
+                parts = np.array_split(stretch, max(1, round(len(stretch) / SAMPLE)))
                 found += [Sample(window, voice, part) for part in parts]
     return found
 

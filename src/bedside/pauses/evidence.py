@@ -27,10 +27,10 @@ class Evidence(NamedTuple):
     def features(self, method: str) -> Array:
         return self.intervals if method == "paper" else _enhanced(self.intervals, self.speech)
 
-    def brief_silences(self, length: int) -> Array:
-        """Mark the enhanced method's steps that lie in silences too short for a coder to have labelled."""
+    def brief_silences(self, method: str, length: int) -> Array:
+        """Mark the steps that lie in silences too short for a coder to have labelled."""
         silences = runs(self.speech.probability < 0.5, STEP)
-        return mask((span for span in silences if duration(span) < 2), STEPS["enhanced"], length)
+        return mask((span for span in silences if duration(span) < 2), STEPS[method], length)
 
 
 def _around(values: Array, first: int, last: int) -> Array:

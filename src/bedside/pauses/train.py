@@ -25,6 +25,7 @@ from bedside.pauses.metrics import compare, measures
 MOST_EXAMPLES = 60_000  # of each class, to bound time and memory in a large study
 COMPARED = 2_500  # of each class; the paper compared its classifiers on about 4,700 intervals
 COMPARISON_FOLDS = 10
+PAPER_RATIO = 4  # of speech to pauses, in the paper's training set
 
 
 class Examples(NamedTuple):
@@ -38,8 +39,7 @@ def examples(evidence: Evidence, truth: Truth, method: str, most: int, seed: int
     silent, speech, audible = (
         mask(spans, STEPS[method], len(features)) for spans in (truth.positives, truth.negatives, evidence.audible)
     )
-    if method == "enhanced":
-        speech &= ~evidence.brief_silences(len(features))
+    speech &= ~evidence.brief_silences(method, len(features))
     random = np.random.default_rng(seed)
     chosen = np.concatenate([random.permutation(np.flatnonzero(each & audible))[:most] for each in (silent, speech)])
     return Examples(features[chosen], silent[chosen])
@@ -49,6 +49,10 @@ def fit(parts: Sequence[Examples], method: str, trees: int, seed: int, threads: 
     features, silent = map(np.concatenate, zip(*parts, strict=True))
     if silent.all() or not silent.any():
         raise BedsideError("labels.pauses: too few labels. Label both pauses and speech in more recordings.")
+    if method == "paper":
+        speech = np.random.default_rng(seed).permutation(np.flatnonzero(~silent))[: PAPER_RATIO * silent.sum()]
+        kept = np.append(np.flatnonzero(silent), speech)
+        features, silent = features[kept], silent[kept]
     leaf = 1 if method == "paper" else 5
     classifier = RandomForestClassifier(trees, min_samples_leaf=leaf, random_state=seed, n_jobs=threads)
     return forest.to_arrays(classifier.fit(features, silent))

@@ -7,6 +7,7 @@ import resource
 import sys
 import time
 from datetime import UTC, datetime
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from tempfile import mkdtemp
@@ -30,6 +31,14 @@ def _packages() -> dict[str, str]:
     """Return all that is installed in this environment, from the names of its metadata folders."""
     folders = (each for entry in reversed(sys.path) if Path(entry).is_dir() for each in Path(entry).glob("*.*-info"))
     return {parts[0].lower(): parts[1] for each in folders if len(parts := each.stem.split("-")) > 1}
+
+
+@cache
+def _record_of(job: str) -> Json:
+    if (record := read_record(record_path(job))) is None:
+        raise BedsideError(f"{record_path(job)} is missing or altered. Run the same command again.")
+    del record["packages"]  # a study-wide job holds thousands of records, and needs this part of none
+    return record
 
 
 def _inputs(order: Order, records: dict[str, Json]) -> Json:
@@ -70,15 +79,14 @@ def _analyse(order: Order, threads: int) -> None:
     os.environ["HF_HUB_OFFLINE"] = "1"
     remove(record_path(order.name))  # it is written last, so without it no output is ever taken as complete
     started, clock = now(), time.perf_counter()
-    records = {}
-    for name, (job, _) in order.results.items():
-        if (record := read_record(record_path(job))) is None:
-            raise BedsideError(f"{record_path(job)} is missing or altered. Run the same command again.")
-        records[name] = record
-    inputs, staging = _inputs(order, records), STAGING / order.unit / order.stage
-    remove(staging)
+    records = {name: _record_of(job) for name, (job, _) in order.results.items()}
+    STAGING.mkdir(exist_ok=True)
+    inputs, staging = _inputs(order, records), Path(mkdtemp(dir=STAGING))
+    (staging / "whole").touch()
     failure = _perform(order, records, staging, threads)
     outputs = {name: describe_output(staging, name) for name in order.outputs}
+    # A job can outlive a killed run. The next run clears its folder, and what it writes after that is only a part.
+    (staging / "whole").unlink()
     for path in map(Path, order.outputs):
         remove(path)
         path.parent.mkdir(parents=True, exist_ok=True)
