@@ -24,25 +24,25 @@ class Stage(NamedTuple):
 # The costs come from `benchmarks/resources.py`. Recognition's are for Whisper small.
 STAGES = {
     "fetch_model": Stage("fetch a model", "fetch.job", "fetch", Cost(15, 0), Cost(3000, 0)),
-    "decode": Stage("decode", "decode.job", "decode", Cost(0.3, 7), Cost(150, 5)),
+    "decode": Stage("decode", "decode.job", "decode", Cost(0.5, 8), Cost(150, 5)),
     "interval_features": Stage("measure intervals", "intervals.job", "intervals", Cost(2, 4), Cost(350, 5)),
     "diarize": Stage("diarize", "diarize.job", "diarize", Cost(1, 45), Cost(500, 100)),
     "recognize": Stage("recognize words", "recognize.job", "recognize", Cost(2, 350), Cost(1500, 10)),
-    "read_transcript": Stage("read the transcript", "transcript.job", "transcript", Cost(0.1, 0.2), Cost(50, 10)),
+    "read_transcript": Stage("read the transcript", "transcript.job", "transcript", Cost(0.3, 0.2), Cost(50, 10)),
     "find_pauses": Stage("find pauses", "pauses.job", "scoring", Cost(0.2, 1), Cost(60, 100)),
     "attribute": Stage("attribute words", "attribute.job", "attribute", Cost(0.3, 1), Cost(80, 20)),
-    "segment_features": Stage("describe segments", "segments.job", "segments", Cost(0.5, 3), Cost(300, 20)),
+    "segment_features": Stage("describe segments", "segments.job", "segments", Cost(1, 5), Cost(300, 20)),
     "acoustic_features": Stage("describe voices", "acoustics.job", "acoustics", Cost(1, 35), Cost(250, 150)),
-    "score_empathy": Stage("score empathy", "empathy.job", "scoring", Cost(0.2, 0.2), Cost(200, 20)),
+    "score_empathy": Stage("score empathy", "empathy.job", "scoring", Cost(0.5, 0.5), Cost(200, 20)),
     "train_roles": Stage("train the role models", "attribute.train", "roles", Cost(1, 0.1), Cost(100, 10)),
     "train_pauses": Stage("train the pause model", "pauses.train", "pauses_training", Cost(120, 3), Cost(900, 1)),
     "train_empathy": Stage("train the empathy model", "empathy.train", "empathy_training", Cost(15, 10), Cost(600, 15)),
-    "evaluate_roles": Stage("evaluate roles", "attribute.evaluate", "roles", Cost(1, 0.4), Cost(150, 10)),
+    "evaluate_roles": Stage("evaluate roles", "attribute.evaluate", "roles", Cost(2, 0.5), Cost(150, 10)),
     "evaluate_pauses": Stage("evaluate pauses", "pauses.evaluate", "pauses_training", Cost(2, 0.2), Cost(200, 1)),
     "evaluate_empathy": Stage("evaluate empathy", "empathy.evaluate", "empathy_training", Cost(8, 0.3), Cost(300, 5)),
     "evaluate_engines": Stage("evaluate the engines", "engines.job", "engines", Cost(1, 0.5), Cost(200, 1)),
     "tabulate": Stage("write the tables", "tabulate.job", "report", Cost(0.2, 0.15), Cost(50, 1)),
-    "report": Stage("write the report", "report.job", "report", Cost(0.3, 0.1), Cost(60, 1)),
+    "report": Stage("write the report", "report.job", "report", Cost(0.3, 0.1), Cost(80, 1.5)),
 }
 
 # The module and environment that an engine or method puts in place of a stage's own.
