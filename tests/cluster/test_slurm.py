@@ -21,14 +21,9 @@ def slurm(*command):
 
 
 @pytest.fixture
-def submitted():
-    """Give a function that returns the scheduler's view of each job submitted during the test."""
-
-    def everything():
-        return [line for line in slurm("scontrol", "--oneliner", "show", "jobs").splitlines() if "JobId=" in line]
-
-    before = {line.split()[0] for line in everything()}
-    return lambda: [line for line in everything() if line.split()[0] not in before]
+def submitted(tmp_path):
+    """Give a function that returns the scheduler's view of each job submitted by this test."""
+    return lambda: [job for job in slurm("scontrol", "--oneliner", "show", "jobs").splitlines() if str(tmp_path) in job]
 
 
 @cluster
