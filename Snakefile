@@ -22,6 +22,7 @@ wildcard_constraints:
 include: "rules/fetch.smk"
 include: "rules/decode.smk"
 include: "rules/intervals.smk"
+include: "rules/speech.smk"
 include: "rules/diarize.smk"
 include: "rules/recognize.smk"
 include: "rules/pauses.smk"
@@ -29,6 +30,7 @@ include: "rules/attribute.smk"
 include: "rules/segments.smk"
 include: "rules/empathy.smk"
 include: "rules/engines.smk"
+include: "rules/review.smk"
 include: "rules/results.smk"
 
 
@@ -36,6 +38,7 @@ rule all:
     default_target: True
     input:
         rules.tabulate.output,
+        rules.export.output,
         rules.report.output,
 
 

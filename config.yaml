@@ -14,12 +14,14 @@ asr:
   engine: whisper  # or vosk, with a folder as the model
   model: openai/whisper-small
   language: en  # the role and empathy starters know only English
+  vocabulary: null  # a text file of drug and place names, one a line, for Whisper to expect
 
 diarization:
   engine: builtin  # or pyannote
   segmentation: onnx-community/pyannote-segmentation-3.0  # finds speech under both engines
   encoder: resemblyzer  # or a WeSpeaker-style ONNX model; builtin only
   pipeline: pyannote/speaker-diarization-community-1  # pyannote only
+  keep_background: false  # true takes all speech for the conversation's, a television's too
 
 roles:
   background: null  # a transcript, or a folder of them, to add to the starter's background models
@@ -38,10 +40,11 @@ empathy:
   threshold: 0.5  # the score from which an opportunity is listed in moments.csv and counted
   segment_seconds: 25
   encoder: Xenova/all-MiniLM-L6-v2  # a sentence encoder in ONNX form
+  # The paper's feature sets, and also cepstrum. Acoustic ones need audio for every recording. `enhanced` takes prosody.
+  features: [doc2vec, dictionary, empath, prosody]
   # The rest is for the paper's method.
   dictionary: null  # your LIWC .dic or .dicx file; null is Bedside's open dictionary
   background: null  # a transcript, or a folder of them, from which doc2vec also learns
-  features: [doc2vec, dictionary, empath, prosody]  # also cepstrum; acoustic ones need audio for every recording
   undersample: 5  # one negative in this many is kept
   grid:
     c: [0.01, 0.1, 1]
@@ -49,8 +52,9 @@ empathy:
     class_weight: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
 
 labels:
-  pauses: null  # a table of recording,start,end,label
+  pauses: null  # a table of recording,start,end,label, or a folder of Praat, ELAN or Audacity files
   empathy: null
+  review: false  # true also trains on the decisions made in `bedside review`
   fully_coded: false  # true declares that every recording in a label table was listened to in full
   adjudicator: null  # the coder whose labels settle disputes
 

@@ -4,8 +4,7 @@ dependencies:
   - python=3.11
   - numpy=2.4.6
   - pysoundfile=0.14.0
-  - pyyaml=6.*
   - pip=26.*
   - pip:
-      - onnxruntime==1.32.0
       - pyannote.audio==4.2.0
+      - pyyaml==6.0.5

@@ -5,6 +5,9 @@ dependencies:
   - pip=26.*
   - pip:
       - charset-normalizer==3.5.3
+      - praatio==6.2.2
+      - pympi-ling==1.71
       - python-calamine==0.12.0
       - python-docx==1.2.0
       - rapidfuzz==4.0.1
+      - webvtt-py==0.6.0

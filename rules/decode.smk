@@ -10,6 +10,7 @@ rule decode:
         plan.group("decode")
     conda:
         plan.environment("decode")
+    priority: plan.priority("decode")
     resources:
         **plan.resources("decode"),
     shell:

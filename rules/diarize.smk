@@ -1,5 +1,5 @@
 rule diarize:
-    """Find the speech, and whose voice it is."""
+    """Find whose voice the speech is."""
     input:
         plan.inputs("diarize"),
     output:
@@ -10,6 +10,7 @@ rule diarize:
         plan.group("diarize")
     conda:
         plan.environment("diarize")
+    priority: plan.priority("diarize")
     threads: plan.threads("diarize")
     resources:
         **plan.resources("diarize"),

@@ -10,6 +10,7 @@ rule recognize:
         plan.group("recognize")
     conda:
         plan.environment("recognize")
+    priority: plan.priority("recognize")
     threads: plan.threads("recognize")
     resources:
         **plan.resources("recognize"),

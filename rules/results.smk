@@ -33,3 +33,22 @@ rule report:
         **plan.resources("report"),
     shell:
         FOR_STUDY
+
+
+rule export:
+    """Write each recording for other programs, and the tables without text."""
+    input:
+        plan.inputs("export"),
+    output:
+        directory("exports"),
+        directory("numbers"),
+    log:
+        "logs/study/export.log",
+    group:
+        plan.group("export")
+    conda:
+        plan.environment("export")
+    resources:
+        **plan.resources("export"),
+    shell:
+        FOR_STUDY

@@ -1,12 +1,10 @@
-"""Train the starter models from public data: `python tools/train_starters.py DATA`.
+"""Train the starter models from public data: `python -m tools.train_starters DATA`.
 
 DATA is laid out as docs/models.md describes. Only its `train` parts are read. The features come from
 Bedside's own stages, which are cached in --work.
 """
 
 import argparse
-import csv
-import re
 from pathlib import Path
 
 import numpy as np
@@ -18,13 +16,15 @@ from bedside.core.cards import FORMAT
 from bedside.core.files import hash_file, read_json, write_json
 from bedside.core.models import Model
 from bedside.core.tables import read_table, write_table
-from bedside.inputs.transcripts import Line, read_corpus
+from bedside.inputs.transcripts import read_corpus
 from bedside.segments.meaning import SentenceEncoder
 from bedside.workflow.home import STARTERS
 from bedside.workflow.memo import Memo
 from bedside.workflow.pretrained import configured
 from bedside.workflow.settings import load_settings
 from bedside.workflow.study import fingerprint
+from benchmarks.dialogues import dialogues, fit_companions
+from benchmarks.voices import model_folder
 
 NEGATIVE = "anger annoyance disappointment disgust embarrassment fear grief nervousness remorse sadness"
 
@@ -35,15 +35,9 @@ def run(*arguments: object) -> None:
 
 
 def roles(data: Path, work: Path) -> None:
-    lines = read_corpus(data / "clinic" / "transcripts")
-    for path in sorted([*data.glob("text/aci_bench/*.csv"), *data.glob("text/mts_dialog/*.csv")]):
-        with path.open(encoding="utf-8") as stream:
-            for row in csv.DictReader(stream):
-                for name, text in re.findall(r"(?m)^\s*\[?(\w+)[\]:] *(.*)$", row["dialogue"]):
-                    # ACI-Bench splits "do n't" and "wan na", which no recognizer does.
-                    joined = re.sub(r" (n't|na\b)", r"\1", text)
-                    lines.append(Line(None, None, name.replace("_", " "), joined))
+    lines = read_corpus(data / "clinic" / "transcripts") + [line for each in dialogues(data) for line in each]
     fit_roles(lines, STARTERS / "roles", fewest=2)  # a 3-gram said once could identify a passage
+    fit_companions(lines, STARTERS / "roles")
     marks = sorted(fingerprint(hash_file(path)) for path in data.glob("clinic/transcripts/*"))
     write_json(STARTERS / "roles" / "model.json", {"format": FORMAT, "task": "roles", "fingerprints": marks})
 
@@ -54,7 +48,7 @@ def emotions(data: Path, work: Path) -> None:
     encoder = configured(settings, "cpu", Memo())["sentences"]
     names = (data / "text/goemotions/labels.txt").read_text().split()
     rows = [line.split("\t") for line in (data / "text/goemotions/train.tsv").read_text("utf-8").splitlines()]
-    vectors = SentenceEncoder(settings.cache / "models" / encoder.key, threads=2).encode([row[0] for row in rows])
+    vectors = SentenceEncoder(model_folder("sentences"), threads=2).encode([row[0] for row in rows])
     fits = [
         LogisticRegression(C=3, max_iter=300).fit(vectors, [str(index) in row[1].split(",") for row in rows])
         for index in range(len(names))
@@ -66,6 +60,17 @@ def emotions(data: Path, work: Path) -> None:
     }
     card = {"task": "emotions", "emotions": names, "features": {"empathy.encoder": encoder.identity}}
     Model(card, {"probe": probe}).save(STARTERS / "emotions")
+
+
+def replies(data: Path, work: Path) -> None:
+    """Add to the emotion probe one for sentences that name, validate, support or explore a feeling."""
+    text = Path(__file__).with_name("reply_examples.txt").read_text("utf-8")
+    empathic, other = (part.splitlines() for part in text.split("[empathic]\n")[1].split("[other]\n"))
+    vectors = SentenceEncoder(model_folder("sentences")).encode(empathic + other)
+    fitted = LogisticRegression(C=10).fit(vectors, [1] * len(empathic) + [0] * len(other))
+    model = Model.load(STARTERS / "emotions")
+    model.arrays["probe"] |= {"support": fitted.coef_[0].astype("f"), "support_bias": fitted.intercept_.astype("f")}
+    model.save(STARTERS / "emotions")
 
 
 def _adopt(out: Path, task: str) -> None:
@@ -98,7 +103,7 @@ def empathy(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    steps = {step.__name__: step for step in (roles, emotions, pauses, empathy)}
+    steps = {step.__name__: step for step in (roles, emotions, replies, pauses, empathy)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--work", type=Path, default="results/starters")

@@ -9,10 +9,11 @@ from bedside.core.errors import InputError
 from bedside.core.records import Label
 from bedside.inputs.dictionary import read_dictionary
 from bedside.inputs.labels import read_labels
+from bedside.inputs.names import is_companion, role_of
 from bedside.inputs.recordings import find_recordings
 from bedside.inputs.rttm import read_rttm
 from bedside.inputs.tables import Problems
-from bedside.inputs.transcripts import is_companion, read_transcript, role_of
+from bedside.inputs.transcripts import read_transcript
 
 EXPECTED = {"zoë": [Label(83.5, 90.0, "pause")]}
 

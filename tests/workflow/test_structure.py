@@ -13,7 +13,7 @@ from bedside.workflow.stages import STAGES, VARIANTS
 
 ENTRIES = [(stage.module, stage.environment) for stage in STAGES.values()] + list(VARIANTS.values())
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-WITH_OTHERS = {"torch", "yaml", "pyannote"}  # these come with pyannote.audio
+WITH_OTHERS = {"torch", "pyannote"}  # these come with pyannote.audio
 DISTRIBUTIONS = packages_distributions()
 
 
@@ -26,7 +26,7 @@ def libraries_of(module):
 @pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "envs").iterdir()))
 def test_an_environment_holds_what_its_stages_import_at_the_packages_pins(name):
     users = [module for module, environment in ENTRIES if environment == name]
-    imported = set().union(*map(libraries_of, users or ["diarize.job", "recognize.job"]))
+    imported = set().union(*map(libraries_of, users or ["speech.job", "diarize.job", "recognize.job"]))
     assert {library.removesuffix("-gpu") for library in pins(name)} - {"pyannote.audio"} == imported
     declared = [
         *PROJECT["dependencies"],

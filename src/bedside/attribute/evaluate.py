@@ -12,7 +12,8 @@ from bedside.core.files import write_json
 from bedside.core.job import Job
 from bedside.core.records import CLINICIAN, PATIENT, ROLES
 from bedside.core.tables import write_table
-from bedside.inputs.transcripts import is_companion, role_of, spoken
+from bedside.inputs.names import is_companion, role_of
+from bedside.inputs.transcripts import spoken
 from bedside.learning.bootstrap import pooled, ratio
 from bedside.learning.folds import assign
 

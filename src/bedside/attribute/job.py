@@ -1,19 +1,21 @@
-"""Writes `words.json`, `utterances.json`, `turns.json` and `speakers.json`, all with roles."""
+"""Writes `words.json`, `utterances.json`, `turns.json`, `speakers.json` and `inaudible.json`, all with roles."""
 
 from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
 
-from bedside.attribute.roles import RoleModels, open_pair, role_sentences
+from bedside.attribute.corrections import Corrected
+from bedside.attribute.roles import RoleModels, likely_companions, open_model, open_pair, role_sentences
 from bedside.attribute.speakers import assign
-from bedside.attribute.utterances import to_utterances
+from bedside.attribute.utterances import inaudible, to_utterances
 from bedside.core.job import Job
-from bedside.core.records import Speaker, Turn, Utterance, Word, load, save
+from bedside.core.records import PATIENT, Speaker, Turn, Utterance, Word, load, save
 from bedside.core.spans import extent
-from bedside.core.speech import Speech
+from bedside.core.speech import Speech, Voices
+from bedside.inputs.names import is_companion, role_of
 
 
-def _speakers(job: Job, utterances: list[Utterance]) -> Iterator[Speaker]:
+def _speakers(job: Job, utterances: list[Utterance], fixed: Corrected) -> Iterator[Speaker]:
     @cache
     def models() -> RoleModels:
         found = (job.inputs["roles"] / name for name in ("background", "in_domain")) if "roles" in job.inputs else ()
@@ -21,27 +23,48 @@ def _speakers(job: Job, utterances: list[Utterance]) -> Iterator[Speaker]:
         in_domain = learnt.pop("in_domain", None)
         return RoleModels([open_pair(job.inputs["starter"]), *learnt.values()], in_domain, **job.settings["weights"])
 
+    def said(name: str) -> list[list[str]]:
+        return [words for each in utterances if each.speaker == name for words in role_sentences(each.text)]
+
+    speakers = []
     for name, role in {utterance.speaker: utterance.role for utterance in utterances}.items():
-        if role:
-            yield Speaker(name, role, 1.0, "transcript")
+        if name in fixed.roles:
+            speakers.append(Speaker(name, fixed.roles[name], 1.0, "coder", fixed.companions[name]))
+        elif role := role or role_of(name):
+            speakers.append(Speaker(name, role, 1.0, "transcript", is_companion(name)))
         else:
-            said = (words for each in utterances if each.speaker == name for words in role_sentences(each.text))
-            yield Speaker(name, *models().judge(said), "model")
+            speakers.append(Speaker(name, *models().judge(said(name)), "model"))
+    guessed = {each.speaker: said(each.speaker) for each in speakers if (each.role, each.source) == (PATIENT, "model")}
+    known = any(each.role == PATIENT and each.source != "model" and not each.companion for each in speakers)
+    odds = {
+        name: models().companion_odds(open_model(job.inputs["starter"], "companion"), s) for name, s in guessed.items()
+    }
+    companions = likely_companions(odds, known)
+    return (each._replace(companion=each.companion or each.speaker in companions) for each in speakers)
 
 
 def run(job: Job) -> None:
-    if "read_transcript" in job.inputs:
-        words = load(job.inputs["read_transcript"] / "words.json", Word)
+    words = load(job.inputs["read_transcript" if "read_transcript" in job.inputs else "recognize"] / "words.json", Word)
+    if "diarize" in job.inputs:
+        words = assign(words, Speech.load(job.inputs["detect_speech"]), Voices.load(job.inputs["diarize"]))
+        turns = load(job.inputs["diarize"] / "turns.json", Turn)
+    else:
         lines = [list(line) for _, line in groupby(words, lambda word: word.line)]
         turns = [Turn(*extent(line), line[0].speaker) for line in lines]
-    else:
-        words = assign(load(job.inputs["recognize"] / "words.json", Word), Speech.load(job.inputs["diarize"]))
-        turns = load(job.inputs["diarize"] / "turns.json", Turn)
-    utterances = to_utterances(words, job.settings["timed"])
-    speakers = list(_speakers(job, utterances))
+    fixed = Corrected(words, turns)
+    for decision in job.settings["corrections"]:
+        fixed.apply(decision)
+    utterances = to_utterances(fixed.words, job.settings["timed"])
+    speakers = list(_speakers(job, utterances, fixed))
     roles = {speaker.speaker: speaker.role for speaker in speakers}
+    unheard = inaudible(fixed.turns, fixed.words, fixed.lines) if "recognize" in job.inputs else []
     save(job.out / "speakers.json", speakers)
-    for name, records in (("words", words), ("utterances", utterances), ("turns", turns)):
+    for name, records in (
+        ("words", fixed.words),
+        ("utterances", utterances),
+        ("turns", fixed.turns),
+        ("inaudible", unheard),
+    ):
         # A voice that never says a word is a noise, not a person.
         with_roles = (each._replace(role=roles[each.speaker]) for each in records if each.speaker in roles)
         save(job.out / f"{name}.json", sorted(with_roles, key=lambda each: each.start))

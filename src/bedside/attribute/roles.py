@@ -1,7 +1,7 @@
 """Chen et al.'s role models: a speaker gets the role under which their words have the lowest perplexity."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import kenlm
@@ -9,15 +9,32 @@ import kenlm
 from bedside.core.records import CLINICIAN, PATIENT, ROLES
 from bedside.core.text import sentences, tokens
 
+COMPANION_WEIGHT = 0.35  # of the companions' own small model, beside the patient's side's
+
 
 def role_sentences(text: str) -> list[list[str]]:
     return [words for sentence in sentences(text) if (words := tokens(sentence))]
 
 
-def open_pair(folder: Path) -> dict[str, kenlm.Model]:
+def open_model(folder: Path, name: str) -> kenlm.Model:
     config = kenlm.Config()
     config.show_progress, config.arpa_complain = False, kenlm.ARPALoadComplain.NONE
-    return {role: kenlm.Model(str(folder / f"{role}.arpa"), config) for role in ROLES}
+    return kenlm.Model(str(folder / f"{name}.arpa"), config)
+
+
+def open_pair(folder: Path) -> dict[str, kenlm.Model]:
+    return {role: open_model(folder, role) for role in ROLES}
+
+
+def _known(model: kenlm.Model, sentence: str) -> list[float]:
+    """Return each word's probability, which is 0 for a word that the model does not know."""
+    return [0.0 if unknown else 10**score for score, _, unknown in model.full_scores(sentence)]
+
+
+def likely_companions(odds: Mapping[str, float], patient_is_known: bool) -> set[str]:
+    """Take the log odds that each speaker on the patient's side is a companion. At most one of them is not."""
+    patient = None if patient_is_known else min(odds, key=odds.__getitem__, default=None)
+    return {name for name in odds if name != patient or odds[name] > 0}
 
 
 class RoleModels:
@@ -41,10 +58,7 @@ class RoleModels:
 
     def _probabilities(self, role: str, sentence: str) -> list[float]:
         """Return equation 1 or 2 for each word. A model adds nothing for a word that it does not know."""
-        parts = [
-            [0.0 if unknown else weight * 10**score for score, _, unknown in pair[role].full_scores(sentence)]
-            for weight, pair in self._parts
-        ]
+        parts = [[weight * each for each in _known(pair[role], sentence)] for weight, pair in self._parts]
         return [sum(word) for word in zip(*parts, strict=True)]
 
     def log_perplexities(self, said: Iterable[Sequence[str]]) -> tuple[dict[str, float], int]:
@@ -64,3 +78,11 @@ class RoleModels:
         margin = perplexity[PATIENT] - perplexity[CLINICIAN]
         # Neighbouring words are far from independent evidence, hence the square root.
         return CLINICIAN if margin > 0 else PATIENT, 1 / (1 + math.exp(-abs(margin) * math.sqrt(count)))
+
+    def companion_odds(self, companions: kenlm.Model, said: Iterable[Sequence[str]]) -> float:
+        """Return the log odds that someone on the patient's side talks as family and friends do."""
+        texts = map(" ".join, said)
+        pairs = (
+            pair for t in texts for pair in zip(_known(companions, t), self._probabilities(PATIENT, t), strict=True)
+        )
+        return sum(math.log(1 + COMPANION_WEIGHT * (theirs / usual - 1)) for theirs, usual in pairs if usual)

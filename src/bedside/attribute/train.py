@@ -10,7 +10,9 @@ from bedside.core.cards import FORMAT
 from bedside.core.files import Json, write_json
 from bedside.core.job import Job
 from bedside.core.records import ROLES
-from bedside.inputs.transcripts import Line, read_corpus, read_transcript, role_of, spoken
+from bedside.core.spans import Span, covered
+from bedside.inputs.names import role_of
+from bedside.inputs.transcripts import Line, read_corpus, read_transcript, spoken
 
 CARD = """# A Bedside model for roles
 
@@ -38,7 +40,17 @@ def fit(lines: Iterable[Line], folder: Path, fewest: int = 1) -> bool:
 def analysed_lines(job: Job, recording: Json) -> list[Line]:
     start, end = recording["start"] or 0, recording["end"] or math.inf
     lines = read_transcript(job.folder(recording, "transcript"))
-    return [line for line in lines if line.start is None or start <= line.start < end]
+    off = [Span(*span) for span in recording["excluded"]]
+    # Which of an untimed transcript's lines are off the record is not known here, so none of them is learnt from.
+    return [
+        line
+        for line in lines
+        if (
+            not off
+            if line.start is None
+            else start <= line.start < end and not covered(off, Span(line.start, line.end or 0))
+        )
+    ]
 
 
 def fit_background(job: Job, folder: Path) -> bool:

@@ -63,5 +63,5 @@ def erase(arguments: Namespace) -> int:
     for model in models:
         print(f"Deleted {model}, which learnt from it. It must be rebuilt, and any copy of it destroyed.")
     print("Your own files were not touched: delete its audio, transcript and label rows yourself.")
-    print("Run the study again to rebuild the report" + " and the models" * bool(models) + ".")
+    print("Run the study again to rebuild the report, the exports" + " and the models" * bool(models) + ".")
     return 0

@@ -34,3 +34,12 @@ def unit_length(vectors: Array) -> Array:
     """Scale each row to length 1, leaving rows of zeros as they are."""
     scaled: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
     return scaled
+
+
+def around(values: Array, first: int, last: int) -> Array:
+    """Return, for each frame and along a new last axis, the values from `first` to `last` frames after it."""
+    reach = max(abs(first), abs(last))
+    padded = np.pad(values, [(reach, reach)] + [(0, 0)] * (values.ndim - 1), "edge")
+    return np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1, axis=0)[
+        ..., reach + first : reach + last + 1
+    ]

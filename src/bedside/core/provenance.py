@@ -8,6 +8,15 @@ from bedside.core.files import Json, files_under, hash_file, hash_path, hash_val
 
 FORMAT = 1
 PROVENANCE = Path("provenance")
+PERSONAL = (
+    "recordings",
+    "grouping",
+    "id",
+    "name",
+    "adjudicator",
+    "corrections",
+    "vocabulary",
+)  # settings that may name people
 
 
 def record_path(job: str) -> Path:

@@ -21,7 +21,7 @@ class Turn(NamedTuple):
 
 
 class Word(NamedTuple):
-    """A word as written, with its punctuation. `line` counts a supplied transcript's turns."""
+    """A word as written, with its punctuation. `line` counts a transcript's turns, and from -1 down a coder's lines."""
 
     start: float
     end: float
@@ -40,12 +40,13 @@ class Utterance(NamedTuple):
 
 
 class Speaker(NamedTuple):
-    """`source` is `transcript` if the name gave the role, `model` if the role models did."""
+    """`source` says what gave the role: the name in a `transcript`, the role `model` or a `coder`."""
 
     speaker: str
     role: str
     confidence: float | None
     source: str
+    companion: bool = False
 
 
 class Pause(NamedTuple):

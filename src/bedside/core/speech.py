@@ -1,4 +1,4 @@
-"""The frame-by-frame evidence of speech that the diarize stage leaves for later stages."""
+"""The frame-by-frame evidence of speech and of voices, which later stages read."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -8,12 +8,15 @@ import numpy as np
 from bedside.core.frames import Array
 
 STEP = 0.02  # seconds a frame
+WINDOW = 500  # frames that the segmentation model hears at once
+STRIDE = 250
 
 
 class Speech(NamedTuple):
-    probability: Array  # that anyone speaks
+    probability: Array  # that someone in the conversation speaks
+    anyone: Array  # that anyone speaks, on a television too
     level: Array  # of the sound, in decibels
-    voices: Array  # (frames, speakers): the probability that each speaks
+    spoken: Array  # 1 where the sound is kept as the conversation's speech
 
     def save(self, folder: Path) -> None:
         arrays = {name: values.astype(np.float16) for name, values in self._asdict().items()}
@@ -25,6 +28,32 @@ class Speech(NamedTuple):
             return cls(*(stored[name].astype(np.float32) for name in cls._fields))
 
 
-def speaker_name(index: int) -> str:
-    """Name the voice in a column of `Speech.voices`."""
-    return f"speaker{index + 1}"
+class Voices(NamedTuple):
+    names: list[str]
+    probability: Array  # (frames, speakers) that each speaks
+
+    def save(self, folder: Path) -> None:
+        probability = self.probability.astype(np.float16)
+        np.savez_compressed(folder / "voices.npz", names=np.array(self.names, str), probability=probability)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Voices":
+        with np.load(folder / "voices.npz") as stored:
+            return cls(stored["names"].tolist(), stored["probability"].astype(np.float32))
+
+
+def overlap_add(windows: Array, frames: int) -> Array:
+    """Average overlapping windows (windows, frames, columns), trusting their middles most."""
+    taper = np.hamming(WINDOW).astype(np.float32)[:, None]
+    total = np.zeros(((len(windows) - 1) * STRIDE + WINDOW, windows.shape[2]), np.float32)
+    weight = np.zeros((len(total), 1), np.float32)
+    for index, window in enumerate(windows):
+        total[index * STRIDE :][:WINDOW] += taper * window
+        weight[index * STRIDE :][:WINDOW] += taper
+    return (total / weight)[:frames]
+
+
+def in_windows(values: Array, count: int) -> Array:
+    """Cut a value for each frame into `count` overlapping windows."""
+    padded = np.pad(values, (0, max(0, (count - 1) * STRIDE + WINDOW - len(values))))
+    return np.lib.stride_tricks.sliding_window_view(padded, WINDOW)[::STRIDE][:count]

@@ -1,6 +1,7 @@
 """The CSV tables that Bedside writes."""
 
 import csv
+import io
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -18,7 +19,7 @@ def _cell(value: Any) -> Any:
         return str(value).lower()
     if isinstance(value, float):
         return round(float(value), 6) + 0.0 if math.isfinite(value) else ""
-    if isinstance(value, str) and value.startswith(_FORMULA) and not _is_number(value):
+    if isinstance(value, str) and value.lstrip("'").startswith(_FORMULA) and not _is_number(value):
         return "'" + value
     return value
 
@@ -29,16 +30,22 @@ def _is_number(text: str) -> bool:
 
 def as_typed(cell: str) -> str:
     """Undo the apostrophe that keeps a text from being taken for a formula."""
-    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA) else cell
+    return cell[1:] if cell.startswith("'") and cell.lstrip("'").startswith(_FORMULA) else cell
+
+
+def csv_lines(rows: Rows, columns: Sequence[str]) -> str:
+    """Spell rows without their header. None and NaN become empty cells."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([_cell(row.get(column)) for column in columns] for row in rows)
+    return text.getvalue()
 
 
 @contextmanager
-def open_table(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Rows], None]]:
-    """Start a table, and give a function that adds rows to it. None and NaN become empty cells."""
+def open_table(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Rows], object]]:
+    """Start a table, and give a function that adds rows to it."""
     with path.open("w", encoding="utf-8", newline="") as stream:
-        writer = csv.writer(stream, lineterminator="\n")
-        writer.writerow(map(_cell, columns))
-        yield lambda rows: writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+        stream.write(csv_lines([{column: column for column in columns}], columns))
+        yield lambda rows: stream.write(csv_lines(rows, columns))
 
 
 def write_table(path: Path, rows: Rows, columns: Sequence[str] = ()) -> None:
@@ -48,10 +55,16 @@ def write_table(path: Path, rows: Rows, columns: Sequence[str] = ()) -> None:
         write(rows)
 
 
-def read_table(path: Path) -> list[dict[str, str]]:
+def stream_table(path: Path) -> Iterator[dict[str, str]]:
     """Read back a table that `write_table` wrote."""
     with path.open(encoding="utf-8", newline="") as stream:
-        return [{as_typed(key): as_typed(cell) for key, cell in row.items()} for row in csv.DictReader(stream)]
+        lines = csv.reader(stream)
+        columns = list(map(as_typed, next(lines, ())))
+        yield from (dict(zip(columns, map(as_typed, cells), strict=False)) for cells in lines)
+
+
+def read_table(path: Path) -> list[dict[str, str]]:
+    return list(stream_table(path))
 
 
 def drop_recording(path: Path, name: str) -> None:

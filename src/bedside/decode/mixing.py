@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bedside.core.audio import RATE
-from bedside.core.frames import Array, frames_of, runs
+from bedside.core.frames import Array, around, frames_of, runs
+from bedside.core.quality import BLOCK
 from bedside.core.spans import Span, duration
 
-BLOCK = 0.05  # seconds over which a level is measured
 TARGET = 0.1  # RMS of loud speech after mixing, of full scale
 MAX_GAIN = 1000
+APART = 3  # times by which a channel of their own is louder than the others when someone speaks
 
 
 class Survey(NamedTuple):
@@ -59,6 +60,19 @@ def channel_weights(found: Survey) -> Array:
     mixed = np.sqrt(np.maximum(((scaled @ correlation) * scaled).sum(axis=1), 0))
     gained: Array = np.clip(weights * TARGET / _loud(mixed), -MAX_GAIN, MAX_GAIN).astype(np.float32)
     return gained
+
+
+def owners(found: Survey, weights: Array) -> Array | None:
+    """Return (blocks, channels), True where a channel carries its own sound, if people have separate channels."""
+    levels = found.levels[:, weights != 0] * np.abs(weights[weights != 0])
+    if levels.shape[1] < 2:
+        return None
+    steady = around(levels, -2, 2).max(axis=2)
+    ranked = np.sort(steady[steady.max(axis=1) > _loud(steady.max(axis=1)) / 5], axis=1)
+    if not len(ranked) or (ranked[:, -1] > APART * ranked[:, -2]).mean() < 0.7:
+        return None
+    own: Array = steady * APART > steady.max(axis=1, keepdims=True)
+    return own
 
 
 def muted(levels: Array) -> list[Span]:

@@ -1,12 +1,13 @@
 """Which samples belong to the same person.
 
-The samples are cut into one cluster, then two, and so on. The count is the largest at which every two
-clusters look like different people. Embeddings alone do not tell that, so the segmentation model
-helps: within a window, it says which samples share a voice and which do not.
+The samples are cut into too many clusters, and the likest two are merged until every two look like
+different people. Embeddings alone do not tell that, so the segmentation model helps: within a window,
+it says which samples share a voice and which do not.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations, groupby, product
+from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -16,11 +17,21 @@ from bedside.core.frames import Array, unit_length
 from bedside.diarize.voices import SAMPLE, Sample
 
 MOST_SPEAKERS = 12  # that are ever estimated
-PATIENCE = 3  # counts that are tried beyond the last good one
+FEWEST_SAMPLES = 6  # for each of the first clusters
 MOST_SAMPLES = 3000  # that are clustered; the rest are only assigned
 SHARPNESS = 10.0  # log odds for each unit of cosine
 SAME_VOICE = 2.0  # log odds that a sample follows the rest of its voice in the window
 SHARED = 3.0  # log odds against two voices in a window being one person
+USUAL_SPREAD = 0.38  # of one voice's samples under Resemblyzer; an encoder that spreads them more is scaled down to it
+# Log odds that two clusters are two people, for each of `_contrasts`. From `tools/fit_speaker_count.py`.
+WEIGHTS = {
+    "heard as two": 1.81,
+    "heard as one": -1.06,
+    "separation": -1.81,
+    "distance": 7.85,
+    "size": 2.31,
+    "constant": 5.59,
+}
 
 
 def _adapt(embeddings: Array, found: Sequence[Sample], reliable: Array) -> Array:
@@ -30,7 +41,8 @@ def _adapt(embeddings: Array, found: Sequence[Sample], reliable: Array) -> Array
     scatter = steps.T @ steps / max(len(steps), 1)
     values, vectors = np.linalg.eigh(scatter)
     centred = embeddings - embeddings[reliable].mean(axis=0)
-    return unit_length(centred @ vectors / np.sqrt(values + 4 * values.mean() + 1e-6))
+    doubt = 2 + 600 / max(len(steps), 1)  # few samples show those directions badly
+    return unit_length(centred @ vectors / np.sqrt(values + doubt * values.mean() + 1e-6))
 
 
 def _centroids(points: Array, labels: Array) -> Array:
@@ -46,24 +58,19 @@ def _links(found: Sequence[Sample], labels: Array) -> tuple[Array, Array]:
     return (same / np.maximum(every, 1)).sum(axis=0), ((every - same) / np.maximum(every, 1)).sum(axis=0)
 
 
-def _distinct(embeddings: Array, found: Sequence[Sample], labels: Array) -> bool:
-    """Say whether every two clusters are more likely two people than one.
-
-    Distance is taken relative to the clusters' own spread, because a noisy room makes all voices alike.
-    The weights are a logistic fit on simulated mixtures of one to four voices. They lean towards two
-    people: a person who is split keeps their role, but a doctor merged with a patient does not.
-    """
+def _contrasts(embeddings: Array, found: Sequence[Sample], labels: Array) -> dict[tuple[int, int], Array]:
+    """Describe each pair of clusters, in the order of `WEIGHTS`."""
     same, different = _links(found, labels)
-    for a, b in combinations(np.unique(labels), 2):
+    described = {}
+    for a, b in combinations(np.unique(labels).tolist(), 2):
         pair = embeddings[labels == a], embeddings[labels == b]
-        sizes, spreads = np.array([len(each) for each in pair]), np.array([each.var(axis=0).sum() for each in pair])
-        distance = ((pair[0].mean(axis=0) - pair[1].mean(axis=0)) ** 2).sum() - (spreads / sizes).sum()
-        separation = max(distance, 1e-3) / (np.average(spreads, weights=sizes) + 1e-3)
-        # That the model hears one voice is weak evidence: it misses changes between similar ones.
-        links = max((different[a, b] + 1) / (same[a, b] + 1), np.exp(-1))
-        if sizes.min() < 2 or np.log([links, separation, min(sizes.min(), 30)]) @ [1.2, 4.1, 2.1] < 1.2:
-            return False
-    return True
+        sizes = np.array([len(each) for each in pair])
+        spread = sizes @ [each.var(axis=0).sum() for each in pair] / max(sizes.sum() - 2, 1) + 1e-6
+        distance = max(((pair[0].mean(axis=0) - pair[1].mean(axis=0)) ** 2).sum() - (spread / sizes).sum(), 0)
+        scaled = distance * min(1, USUAL_SPREAD / spread)
+        links = different[a, b] + 1, same[a, b] + 1
+        described[a, b] = np.log([*links, distance / spread + 0.02, scaled + 0.005, min(sizes.min(), 40), np.e])
+    return described
 
 
 def _in_context(evidence: Array, found: Sequence[Sample]) -> Array:
@@ -81,32 +88,40 @@ def _in_context(evidence: Array, found: Sequence[Sample]) -> Array:
     return probabilities
 
 
-def identify(embeddings: Array, found: Sequence[Sample], speakers: int | None = None) -> Array:
-    """Return the probability (samples, speakers) that each sample is each person."""
+class Grouping(NamedTuple):
+    probabilities: Array  # (samples, clusters)
+    contrasts: dict[tuple[int, int], Array]
+    odds: float  # that the likest two clusters are two people
+
+
+def merges(embeddings: Array, found: Sequence[Sample], at_least: int = 2) -> Iterator[Grouping]:
+    """Yield ever fewer clusters, down to two."""
     length = np.array([len(sample.frames) for sample in found]) / SAMPLE
     reliable = length >= min(0.5, length.max())
     points = _adapt(embeddings, found, reliable)
     stride = reliable.sum() // MOST_SAMPLES + 1
     chosen = np.flatnonzero(reliable & (np.array([sample.window for sample in found]) % stride == 0))
     if len(chosen) < 2:
-        return np.ones((len(found), 1))
-    tree, samples = linkage(points[chosen], "ward"), [found[index] for index in chosen.tolist()]
-
-    def split(count: int) -> Array:
-        labels = fcluster(tree, count, "maxclust")
-        for _ in range(3):
+        return
+    samples, count = [found[index] for index in chosen.tolist()], min(MOST_SPEAKERS, len(chosen) // FEWEST_SAMPLES)
+    labels = fcluster(linkage(points[chosen], "ward"), max(count, at_least), "maxclust")
+    while True:
+        for _ in range(2):
             evidence = SHARPNESS * np.minimum(length, 1)[:, None] * (points @ _centroids(points[chosen], labels).T)
             probabilities = _in_context(evidence, found)
             labels = probabilities[chosen].argmax(axis=1)
-        return probabilities
+        if not (contrasts := _contrasts(embeddings[chosen], samples, labels)):
+            return
+        odds, (kept, lost) = min((float(each @ list(WEIGHTS.values())), pair) for pair, each in contrasts.items())
+        yield Grouping(probabilities, contrasts, odds)
+        labels[labels == lost] = kept
 
-    if speakers:
-        return split(speakers)
-    best, best_count = np.ones((len(found), 1)), 1
-    for count in range(2, MOST_SPEAKERS + 1):
-        if count > best_count + PATIENCE:
-            break
-        probabilities = split(count)
-        if _distinct(embeddings[chosen], samples, probabilities[chosen].argmax(axis=1)):
-            best, best_count = probabilities, count
-    return best
+
+def identify(embeddings: Array, found: Sequence[Sample], speakers: int | None = None) -> Array:
+    """Return the probability (samples, speakers) that each sample is each person."""
+    for probabilities, contrasts, odds in merges(embeddings, found, speakers or 2):
+        used = sorted({cluster for pair in contrasts for cluster in pair})
+        if len(used) <= speakers if speakers else odds > 0:
+            shares: Array = probabilities[:, used] / (probabilities[:, used].sum(axis=1, keepdims=True) + 1e-12)
+            return shares
+    return np.ones((len(found), 1))

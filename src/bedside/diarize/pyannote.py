@@ -7,10 +7,10 @@ from pyannote.audio import Pipeline
 
 from bedside.core.audio import RATE, Audio
 from bedside.core.errors import BedsideError
-from bedside.core.frames import Array, mask
+from bedside.core.frames import mask
 from bedside.core.job import Job
-from bedside.core.speech import STEP
-from bedside.diarize.turns import diarize
+from bedside.core.speech import STEP, Speech
+from bedside.diarize.turns import write_turns
 
 LOCAL = (
     "pyannote.audio.pipelines.SpeakerDiarization",
@@ -32,10 +32,8 @@ def run(job: Job) -> None:
             "It must hold all its checkpoints, as pyannote/speaker-diarization-community-1 does."
         ) from error
 
-    def find_voices(audio: Audio, _: Array, frames: int) -> Array:
-        sound = {"waveform": torch.from_numpy(audio.read(0, audio.duration))[None], "sample_rate": RATE}
-        turns = pipeline(sound, num_speakers=job.settings["speakers"]).speaker_diarization
-        columns = [mask(turns.label_timeline(label), STEP, frames) for label in turns.labels()]
-        return np.array(columns, np.float32).reshape(-1, frames).T
-
-    diarize(job, find_voices)
+    audio, speech = Audio(job.inputs["decode"]), Speech.load(job.inputs["detect_speech"])
+    sound = {"waveform": torch.from_numpy(audio.read(0, audio.duration))[None], "sample_rate": RATE}
+    turns = pipeline(sound, num_speakers=job.settings["speakers"]).speaker_diarization
+    columns = [mask(turns.label_timeline(label), STEP, len(speech.level)) for label in turns.labels()]
+    write_turns(job.out, speech, np.array(columns, np.float32).reshape(-1, len(speech.level)).T)

@@ -8,14 +8,14 @@ import kaldi_native_fbank as knf
 import numpy as np
 
 from bedside.core.audio import RATE, Audio, mel_power, samples
-from bedside.core.frames import Array, unit_length
+from bedside.core.frames import Array, around, unit_length
 from bedside.core.runtime import Session
-from bedside.core.speech import STEP
-from bedside.diarize.segmentation import BATCH, STRIDE, WINDOW
+from bedside.core.speech import STEP, STRIDE, WINDOW, Speech
 
 SAMPLE = 80  # frames: the 1.6 s that Resemblyzer was trained on
-SHORTEST = 5
-GAP = 20
+SHORTEST = 5  # frames
+GAP = 20  # frames of silence that may hide a change of turn
+BATCH = 8  # windows
 
 
 class Sample(NamedTuple):
@@ -52,7 +52,21 @@ def _kaldi_filterbank(sound: Array) -> Array:
     return np.stack([bank.get_frame(index) for index in range(bank.num_frames_ready)])
 
 
-def embed(audio: Audio, found: Sequence[Sample], encoder: Session) -> Array:
+def resemblyzer_input(power: Array) -> Array:
+    """Take (samples, frames, bands). Resemblyzer hears power, not its logarithm, and was trained at -30 dB."""
+    scaled: Array = 0.35 * power / (power.sum(axis=2).mean(axis=1)[:, None, None] + 1e-12)
+    return scaled.swapaxes(0, 1)
+
+
+def room_noise(audio: Audio, speech: Speech) -> Array:
+    """Return the usual mel power where nobody in the conversation speaks."""
+    quiet = np.flatnonzero(around(speech.probability, -2, 2).max(axis=1) < 0.2)[:-2]
+    places = quiet[:: len(quiet) // 200 + 1] * STEP
+    powers = [mel_power(audio.read(place, place + 2 * STEP), 40)[1:3].mean(axis=0) for place in places]
+    return np.median(powers, axis=0).astype(np.float32) if len(powers) > 20 else np.zeros(40, np.float32)
+
+
+def embed(audio: Audio, found: Sequence[Sample], encoder: Session, noise: Array) -> Array:
     """Return a unit vector for each sample. A short sample is repeated to fill the encoder's input."""
     (port,) = encoder.get_inputs()
     resemblyzer = port.shape[-1] == 40
@@ -61,12 +75,11 @@ def embed(audio: Audio, found: Sequence[Sample], encoder: Session) -> Array:
         start = batch * BATCH * STRIDE * STEP
         sound = audio.read(start, start + (BATCH * STRIDE + WINDOW) * STEP)
         bands = mel_power(sound, 40) if resemblyzer else _kaldi_filterbank(sound)
+        if resemblyzer:  # to it, a noisy room makes all voices alike
+            bands = np.maximum(bands - 2 * noise, 0.05 * bands)
         paired = bands.reshape(len(sound) // samples(STEP), -1)
         rows = [np.resize(sample.frames + sample.window % BATCH * STRIDE, SAMPLE) for sample in group]
         inputs = paired[np.array(rows)].reshape(len(rows), 2 * SAMPLE, -1)
-        if resemblyzer:  # it hears power, not its logarithm, and was trained at -30 dB
-            inputs = (0.35 * inputs / (inputs.sum(axis=2).mean(axis=1)[:, None, None] + 1e-12)).swapaxes(0, 1)
-        else:
-            inputs = inputs - inputs.mean(axis=1, keepdims=True)
+        inputs = resemblyzer_input(inputs) if resemblyzer else inputs - inputs.mean(axis=1, keepdims=True)
         embeddings.append(encoder.run(None, {port.name: inputs})[-1])
     return unit_length(np.vstack(embeddings))

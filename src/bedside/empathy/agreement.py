@@ -9,8 +9,8 @@ import numpy as np
 from bedside.core.files import Json
 from bedside.core.records import Segment
 from bedside.core.spans import overlap
-from bedside.empathy.metrics import kappa, tally
 from bedside.empathy.targets import UNKNOWN, segment_targets
+from bedside.learning.agreement import kappa, tally
 from bedside.learning.bootstrap import pooled
 from bedside.learning.study import Labelled
 from bedside.learning.truth import resolve

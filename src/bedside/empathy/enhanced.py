@@ -1,7 +1,8 @@
 """Scoring by the enhanced method.
 
 One SVM scores each of the patient's passages and another each of the clinician's. A segment is then
-scored from the passages in it and their partners, which may lie across its borders.
+scored from the passages in it and their partners, which may lie across its borders. Where the study has
+audio, a third SVM adds the segment's prosody.
 """
 
 from collections.abc import Mapping
@@ -13,6 +14,7 @@ from bedside.core.records import CLINICIAN, PATIENT
 from bedside.empathy.conversation import Conversation
 from bedside.empathy.kernels import Parameters, decide, probability
 
+FROM_TEXT = 4  # columns of a segment's evidence
 ABSENT = -1.5  # stands for the decision on a passage that is not there
 
 
@@ -29,18 +31,22 @@ def exchanges(talk: Conversation, decisions: Array) -> Array:
     return np.where(talk.from_patient, [decisions, partners], [partners, decisions]).T
 
 
-def segment_evidence(talk: Conversation, decisions: Array) -> Array:
-    """Return each role's highest decision among a segment's exchanges, and among its own passages."""
+def segment_evidence(model: Mapping[str, Parameters], talk: Conversation, decisions: Array) -> Array:
+    """Return each role's highest decision among a segment's exchanges and its own passages, and that on its prosody."""
     own = np.where([talk.from_patient, ~talk.from_patient], decisions, ABSENT).T
     columns = np.hstack([exchanges(talk, decisions), own])
-    return np.array([columns[inside].max(axis=0, initial=ABSENT) for inside in talk.members]).reshape(-1, 4)
+    text = np.array([columns[inside].max(axis=0, initial=ABSENT) for inside in talk.members]).reshape(-1, FROM_TEXT)
+    if "prosody" not in model or "prosody" not in talk.features:
+        return text
+    return np.column_stack([text, decide(model["prosody"], talk.features["prosody"] / model["prosody"]["spread"])])
 
 
 def score(model: Mapping[str, Parameters], talk: Conversation) -> dict[str, Array]:
     """Return probabilities: `segment` for each segment, and `opportunity` and `response` for each passage."""
     decisions = passage_decisions(model, talk)
+    evidence = segment_evidence(model, talk, decisions)
     scores = {
-        "segment": probability(model["segment"], segment_evidence(talk, decisions)),
+        "segment": probability(model["segment" if evidence.shape[1] == FROM_TEXT else "heard_segment"], evidence),
         "opportunity": probability(model["opportunity"], exchanges(talk, decisions)),
     }
     if "response" in model:

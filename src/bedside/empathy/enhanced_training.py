@@ -6,12 +6,13 @@ import numpy as np
 
 from bedside.core.frames import Array
 from bedside.core.records import CLINICIAN, PATIENT
-from bedside.empathy.enhanced import exchanges, passage_decisions, segment_evidence
+from bedside.empathy.enhanced import FROM_TEXT, exchanges, passage_decisions, segment_evidence
 from bedside.empathy.fitting import Choice, fit_logistic, fit_svm, inner_folds, undersample
 from bedside.empathy.kernels import Parameters
 from bedside.empathy.targets import UNKNOWN, Example, responses
 
 NEGATIVES = 2500  # the most that an SVM learns from
+POSITIVE_WEIGHT = 3
 FEWEST_RESPONSES = 10  # of each kind, to learn what an empathic reply is
 
 
@@ -23,7 +24,7 @@ def _svms(examples: Sequence[Example], seed: int) -> dict[str, Parameters]:
     for role, own in ((PATIENT, from_patient), (CLINICIAN, ~from_patient)):
         chosen = undersample(np.where(own, targets, UNKNOWN), NEGATIVES, seed)
         variance = features[chosen].var(axis=0, dtype=float).sum() if len(chosen) else 0
-        svms[role] = fit_svm(features[chosen], targets[chosen], Choice(1, 0.5 / (variance or 1), 3))
+        svms[role] = fit_svm(features[chosen], targets[chosen], Choice(1, 0.5 / (variance or 1), POSITIVE_WEIGHT))
     return svms
 
 
@@ -32,25 +33,44 @@ def _known(evidence: list[Array], targets: list[Array]) -> tuple[Array, Array]:
     return np.vstack(evidence)[joined != UNKNOWN], joined[joined != UNKNOWN]
 
 
+def _voice(examples: Sequence[Example], seed: int) -> dict[str, Parameters]:
+    """Fit an SVM to the segments' prosody, if every recording has it."""
+    if not examples or not all("prosody" in each.talk.features for each in examples):
+        return {}
+    features = np.vstack([each.talk.features["prosody"] for each in examples])
+    targets, spread = np.concatenate([each.segments for each in examples]), features.std(axis=0) + 1e-6
+    chosen = undersample(targets, NEGATIVES, seed)
+    svm = fit_svm(features[chosen] / spread, targets[chosen], Choice(1, 0.5 / len(spread), POSITIVE_WEIGHT))
+    return {"prosody": svm | {"spread": spread}}
+
+
+def fit_response(examples: Sequence[Example]) -> Parameters | None:
+    coded = [(e.talk.features["reply"][reply], kind) for e in examples for reply, kind in responses(e.talk, e.truth)]
+    if np.bincount([kind for _, kind in coded], minlength=2).min() < FEWEST_RESPONSES:
+        return None
+    replies, kinds = map(np.array, zip(*coded, strict=True))
+    return fit_logistic(replies, kinds, balanced=True)
+
+
 def fit(examples: Sequence[Example], seed: int, response: Parameters | None = None) -> dict[str, Parameters]:
     """Fit all parts. `response` stands in where the labels have too few response codes."""
     has_positives = np.array([each.segments.max(initial=0) for each in examples])
     folds = inner_folds(np.array([each.group for each in examples]), has_positives, seed)
+    model = _svms(examples, seed) | _voice(examples, seed)
     by_segment, by_passage, order = [], [], []
     for fold in np.unique(folds):
-        svms = _svms([each for each, at in zip(examples, folds, strict=True) if at != fold], seed)
+        others = [each for each, at in zip(examples, folds, strict=True) if at != fold]
+        svms = _svms(others, seed) | (_voice(others, seed) if "prosody" in model else {})
         for each in (each for each, at in zip(examples, folds, strict=True) if at == fold):
             decisions = passage_decisions(svms, each.talk)
-            by_segment.append(segment_evidence(each.talk, decisions))
+            by_segment.append(segment_evidence(svms, each.talk, decisions))
             by_passage.append(exchanges(each.talk, decisions)[each.talk.from_patient])
             order.append(each)
     # These learn from every labelled example, so their probabilities need no correction for undersampling.
-    model = _svms(examples, seed) | {
-        "segment": fit_logistic(*_known(by_segment, [each.segments for each in order]), c=10),
-        "opportunity": fit_logistic(*_known(by_passage, [e.passages[e.talk.from_patient] for e in order]), c=10),
-    }
-    coded = [(e.talk.features["reply"][reply], kind) for e in examples for reply, kind in responses(e.talk, e.truth)]
-    if np.bincount([kind for _, kind in coded], minlength=2).min() >= FEWEST_RESPONSES:
-        replies, kinds = map(np.array, zip(*coded, strict=True))
-        response = fit_logistic(replies, kinds, balanced=True)
+    evidence, targets = _known(by_segment, [each.segments for each in order])
+    model["segment"] = fit_logistic(evidence[:, :FROM_TEXT], targets, c=10)
+    if "prosody" in model:
+        model["heard_segment"] = fit_logistic(evidence, targets, c=10)
+    model["opportunity"] = fit_logistic(*_known(by_passage, [e.passages[e.talk.from_patient] for e in order]), c=10)
+    response = fit_response(examples) or response
     return model | ({"response": response} if response else {})

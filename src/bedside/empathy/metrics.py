@@ -1,6 +1,4 @@
-"""Chen et al.'s measures, and agreement between coders."""
-
-from collections.abc import Sequence
+"""Chen et al.'s measures."""
 
 import numpy as np
 
@@ -36,14 +34,3 @@ def detection_rates(
         heard = weights * (scores >= needed[-(-len(needed) * recall // 100) - 1]) if len(needed) else weights * np.nan
         rates |= {f"pos_{recall}": heard.sum() / weights.sum(), f"poa_{recall}": float(heard @ seconds / audio)}
     return rates
-
-
-def kappa(both: float, first: float, second: float, neither: float) -> dict[str, float]:
-    """Return Cohen's kappa from how often both coders, one of them or neither said yes."""
-    chance = (both + first) * (first + neither) + (both + second) * (second + neither)
-    return {"kappa": 2 * (both * neither - first * second) / chance if chance else np.nan}
-
-
-def tally(pairs: Sequence[tuple[bool, bool]]) -> list[int]:
-    """Count pairs of answers, in the order that `kappa` takes them."""
-    return [pairs.count((first, second)) for first in (True, False) for second in (True, False)]

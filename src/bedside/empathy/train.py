@@ -14,7 +14,7 @@ from bedside.empathy import enhanced, enhanced_training, paper
 from bedside.empathy.conversation import Conversation
 from bedside.empathy.metrics import average_precision
 from bedside.empathy.paper_training import COMBINATIONS, Trainer, stacked
-from bedside.empathy.targets import UNKNOWN, Example
+from bedside.empathy.targets import UNKNOWN, Example, segment_targets
 from bedside.inputs.transcripts import read_corpus, spoken
 from bedside.learning.study import Labelled, describe, folds_for, labelled, write_card
 
@@ -26,12 +26,12 @@ VOCABULARY = " **It holds the study's vocabulary, names included.** Guard it as 
 OPENSMILE = " It learnt from openSMILE's features, whose licence allows research use only."
 
 
-def load_examples(job: Job, study: list[Labelled]) -> list[Example]:
+def load_examples(job: Job, study: list[Labelled], taught: bool = False) -> list[Example]:
     examples = []
-    for recording, _, truth in study:
+    for recording, _, truth, lessons in study:
         acoustic = job.inputs.get(f"{recording['id']}/acoustic_features")
         talk = Conversation.load(job.folder(recording, "segment_features"), acoustic)
-        examples.append(Example.of(talk, truth, recording["group"]))
+        examples.append(Example.of(talk, lessons if taught else truth, recording["group"]))
     return examples
 
 
@@ -48,7 +48,8 @@ def _enhanced(job: Job, examples: list[Example], folds: list[int], held_out: Sco
         model = enhanced_training.fit(outside, *options)
         for index in inside:
             held_out[index] |= enhanced.score(model, examples[index].talk)
-    return Model({}, enhanced_training.fit(examples, *options))
+    model = enhanced_training.fit(examples, *options)
+    return Model({"sets": ["prosody"] * ("prosody" in model)}, model)
 
 
 def _paper(job: Job, examples: list[Example], folds: list[int], held_out: Scores) -> Model:
@@ -78,9 +79,12 @@ def _paper(job: Job, examples: list[Example], folds: list[int], held_out: Scores
 
 def run(job: Job) -> None:
     study = labelled(job.recordings, job.settings)
-    examples = load_examples(job, study)
-    folds = folds_for(job, "empathy", study, [int((each.segments == 1).sum()) for each in examples])
-    targets = np.concatenate([each.segments for each in examples])
+    examples = load_examples(job, study, taught=True)
+    tested = [segment_targets(example.talk.segments, each.truth) for example, each in zip(examples, study, strict=True)]
+    folds, targets = (
+        folds_for(job, "empathy", study, [int((each == 1).sum()) for each in tested]),
+        np.concatenate(tested),
+    )
     if not (targets == 0).any():
         raise BedsideError("labels.empathy: no segment is negative. A `coded` or `none` span must cover most of one.")
     starter = Model.load(job.inputs["starter"]) if "starter" in job.inputs else None
@@ -92,7 +96,8 @@ def run(job: Job) -> None:
         sets = model.card["sets"]
         holds = FEATURES + VOCABULARY * ("doc2vec" in sets) + OPENSMILE * ("prosody" in sets)
     else:
-        model, holds = _enhanced(job, examples, folds, held_out, starter), EMBEDDINGS
+        model = _enhanced(job, examples, folds, held_out, starter)
+        holds = EMBEDDINGS + OPENSMILE * ("prosody" in model.card["sets"])
     for each, scores in zip(study, held_out, strict=True):
         np.savez_compressed(job.outputs[1] / f"{each.recording['id']}.npz", allow_pickle=False, **scores)
     known, tested_in = targets != UNKNOWN, np.repeat(folds, [len(each.segments) for each in examples])

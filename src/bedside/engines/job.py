@@ -8,8 +8,9 @@ from bedside.core.records import Turn, Word, load
 from bedside.core.spans import Span
 from bedside.core.tables import write_table
 from bedside.engines.metrics import Said, compare_turns, compare_words
+from bedside.inputs.names import role_of
 from bedside.inputs.rttm import read_rttm
-from bedside.inputs.transcripts import read_transcript, role_of, spoken
+from bedside.inputs.transcripts import read_transcript, spoken
 from bedside.learning.bootstrap import pooled, ratio
 
 RATES = ("word_error", "speaker_error", "role_error", "der")

@@ -27,15 +27,18 @@ class Graph:
         self._inputs.append(helper.make_tensor_value_info(name, kind, shape))
         return name
 
-    def output(self, name: str, value: str) -> None:
+    def output(self, name: str, value: str, kind: int = onnx.TensorProto.FLOAT) -> None:
         self._nodes.append(helper.make_node("Identity", [value], [name]))
-        self._outputs.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
+        self._outputs.append(helper.make_tensor_value_info(name, kind, None))
+
+    def ops(self, kind: str, outputs: int, *operands: Any, **attributes: Any) -> list[str]:
+        inputs = [each if isinstance(each, str) else self._constant(np.asarray(each)) for each in operands]
+        results = [next(self._names) for _ in range(outputs)]
+        self._nodes.append(helper.make_node(kind, inputs, results, **attributes))
+        return results
 
     def op(self, kind: str, *operands: Any, **attributes: Any) -> str:
-        inputs = [each if isinstance(each, str) else self._constant(np.asarray(each)) for each in operands]
-        result = next(self._names)
-        self._nodes.append(helper.make_node(kind, inputs, [result], **attributes))
-        return result
+        return self.ops(kind, 1, *operands, **attributes)[0]
 
     def _constant(self, array: Array) -> str:
         self._constants.append(numpy_helper.from_array(array, name := next(self._names)))

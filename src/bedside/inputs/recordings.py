@@ -48,17 +48,21 @@ def _in_folder(folder: Path) -> Iterator[tuple[str, Recording]]:
 
 def _from_row(row: Row) -> Recording:
     named = {column: row.optional(column).replace("\\", "/") for column in FILES}
+    if row["speakers"].casefold().endswith(".rttm"):
+        named["speakers"] = row["speakers"].replace("\\", "/")
     files = {column: row.path.parent / Path(name).expanduser() for column, name in named.items() if name}
     if not row["recording"]:
         raise row.error("recording is empty. Give it a name.")
     if not files.keys() & {"audio", "transcript"}:
         raise row.error(f"{row['recording']} has neither audio nor a transcript. Give at least one.")
     for column, path in files.items():
-        if not path.is_file():
+        if not (path.exists() if column == "transcript" else path.is_file()):
             raise row.error(f"the {column} file {path} does not exist. Paths are relative to the sheet.")
-    speakers = row.optional("speakers").removesuffix(".0").removesuffix(",0")
+    if "speakers" in files and "audio" not in files:
+        raise row.error("speakers names an RTTM file, which says who speaks in the audio, but there is no audio.")
+    speakers = "" if "speakers" in files else row.optional("speakers").removesuffix(".0").removesuffix(",0")
     if speakers and not (speakers.isdecimal() and 1 <= int(speakers) <= 20):
-        raise row.error(f"speakers ({speakers}) is not a number from 1 to 20. Leave it empty to have it estimated.")
+        raise row.error(f"speakers ({speakers}) is neither 1 to 20 nor an .rttm file. Leave it empty to estimate it.")
     start, end = row.times()
     if end is not None and end == (start or 0):
         raise row.error("start and end leave nothing to analyse. Leave them empty for the whole recording.")

@@ -46,7 +46,8 @@ class Row:
     number: int
     cells: dict[str, str]
     headings: dict[str, str]
-    decimal_marks: set[str]  # that the table's other times show to be in use
+    decimal_marks: Collection[str]  # that the table's other times show to be in use
+    place: str = ""  # in a file that has no rows
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -56,7 +57,7 @@ class Row:
         return "" if self[column].casefold() in _NOTHING else self[column]
 
     def error(self, problem: str) -> InputError:
-        return InputError(f"{self.path.name}, row {self.number}: {problem}")
+        return InputError(f"{self.path.name}, {self.place or f'row {self.number}'}: {problem}")
 
     def time(self, column: str) -> float | None:
         """Read `83.5`, `83,5`, `1:23.5` or `0:01:23` as seconds."""
@@ -123,12 +124,11 @@ def _rows(path: Path, grid: list[list[str]], top: int, required: Collection[str]
     if repeated := {name for name in names if name and names.count(name) > 1}:
         raise InputError(f"{path.name}, row {top + 1}: two columns are called {min(repeated)}. Rename or remove one.")
     headings = {name: cell.strip() for name, cell in zip(names, grid[top], strict=True) if name}
-    rows, problems, marks = [], Problems(), set[str]()
-    for number, raw in enumerate(grid[top + 1 :], top + 2):
-        cells = [as_typed(cell.strip()) for cell in raw]
+    rows, problems, body = [], Problems(), [[as_typed(cell.strip()) for cell in raw] for raw in grid[top + 1 :]]
+    times = (cell for cells in body for name, cell in zip(names, cells, strict=False) if name in ("start", "end"))
+    marks = {mark for time in times if not _THOUSANDS.fullmatch(time) for mark in re.findall(r"[.,]", time)[-1:]}
+    for number, cells in enumerate(body, top + 2):
         row = Row(path, number, {name: cell for name, cell in zip(names, cells, strict=False) if name}, headings, marks)
-        for time in (row["start"], row["end"]):
-            marks.update(() if _THOUSANDS.fullmatch(time) else re.findall(r"[.,]", time)[-1:])
         if any(cells[len(names) :]):
             problems += row.error("it has more cells than the header. Put quotes around text with commas.").problems
         elif any(row.cells.values()) and any(row[name].casefold() != name for name in required):

@@ -1,4 +1,4 @@
-"""Transcripts: a table of `start,end,speaker,text`, or text or Word with a `Name:` before each turn."""
+"""Transcripts: a table of `start,end,speaker,text`, another program's file, or text with a `Name:` before turns."""
 
 import re
 from pathlib import Path
@@ -7,18 +7,14 @@ from zipfile import BadZipFile
 
 from bedside.core.errors import InputError
 from bedside.core.files import files_under
-from bedside.core.records import CLINICIAN, PATIENT
+from bedside.inputs.annotations import NAME, SUBTITLES, TIERED, read_annotations
+from bedside.inputs.names import role_of
 from bedside.inputs.tables import WORKBOOKS, Problems, Row, check_file, find_table, read_text
 
 COLUMNS = ("start", "end", "speaker", "text")
-SUFFIXES = (".csv", ".tsv", ".txt", ".docx", *WORKBOOKS)
-_CLINICIANS = "clinician d doc doctor dr physician oncologist surgeon resident nurse np rn md gp hcp provider"
-_CLINICIANS += " therapist t counsellor counselor psychologist chaplain pharmacist"
-_PATIENTS = "patient p pt pat client"
-_COMPANIONS = "family ff relative friend companion caregiver carer spouse partner wife husband daughter son"
-_COMPANIONS += " mother father parent sister brother"
-_ROLE = dict.fromkeys(_CLINICIANS.split(), CLINICIAN) | dict.fromkeys(f"{_PATIENTS} {_COMPANIONS}".split(), PATIENT)
-_TURN = re.compile(r"\s*([^\W\d_][\w.'\u2019-]*(?: [\w.'\u2019()-]+){0,2}) ?:(?!\d|//)\s*(.*)")
+SUFFIXES = (".csv", ".tsv", ".txt", ".docx", *WORKBOOKS, *TIERED, *SUBTITLES)
+_TURN = re.compile(rf"\s*{NAME}\s*(.*)")
+_NOT_TURNS = re.compile(r"(?i)^(?:pause|empathy|suggested|comment|note)|\b(?:words?|phones?)$")  # names of tiers
 _NOTE = re.compile(r"\[[^\]]*\]|<[A-Z_/ ]+>")  # [laughs], <UNIN/>
 
 
@@ -29,19 +25,6 @@ class Line(NamedTuple):
     end: float | None
     speaker: str
     text: str
-
-
-def role_of(name: str) -> str:
-    """Return the role that a speaker's name gives, as in `D2`, `Dr Lee` or `patient's wife`, or nothing."""
-    words = re.findall(r"[^\W\d_]+", re.sub(r"['\u2019]s\b", "", name.casefold()))
-    # A single letter beside other words is an initial, as in "John D".
-    roles = {_ROLE[word] for word in words if word in _ROLE and (len(word) > 1 or len(words) == 1)}
-    return roles.pop() if len(roles) == 1 else ""
-
-
-def is_companion(name: str) -> bool:
-    """Say whether a name is that of the patient's family or friend."""
-    return role_of(name) == PATIENT and not set(re.findall(r"[a-z]+", name.casefold())).isdisjoint(_COMPANIONS.split())
 
 
 def spoken(text: str) -> str:
@@ -60,7 +43,7 @@ def _timed(rows: list[Row]) -> list[Line]:
                 raise row.error("a turn needs a start, an end and a speaker. Fill in the empty cell.")
             lines.append(Line(start, end, row["speaker"].rstrip(".:") or row["speaker"], row["text"]))
     problems.check()
-    return sorted(lines, key=lambda line: line.start or 0)
+    return lines
 
 
 def _paragraphs(path: Path) -> list[str]:
@@ -98,16 +81,37 @@ def _untimed(paragraphs: list[str]) -> list[Line]:
     return lines
 
 
-def read_transcript(path: Path) -> list[Line]:
-    """Return the turns in order. Names that differ only in letter case are one speaker."""
-    suffix = path.suffix.lower()
+def _annotated(path: Path, alone: bool) -> list[Line]:
+    """Each tier is a speaker. Where each person has a file with one tier, the file's name may be the better name."""
+    found = [each for each in read_annotations(path) if not _NOT_TURNS.search(each.tier)]
+    lines = [Line(start, end, who or tier, text) for start, end, text, tier, who in found]
+    if not alone and len(names := {line.speaker for line in lines}) == 1 and not role_of(*names):
+        return [line._replace(speaker=path.stem) for line in lines]
+    if any(line.speaker for line in lines) and not lines[0].speaker:
+        raise InputError(f"{path.name}: the first cue names no speaker, but later ones do. Put a name before it.")
+    return lines
+
+
+def _lines(path: Path, alone: bool = True) -> list[Line]:
+    if path.is_dir():
+        lines = [line for file in corpus_files(path) for line in _lines(file, alone=False)]
+        if any(line.start is None for line in lines):
+            raise InputError(f"{path.name}: the files of a folder are one transcript only if all of them have times.")
+        return lines
+    if (suffix := path.suffix.lower()) in (*TIERED, *SUBTITLES):
+        return _annotated(path, alone)
     rows = None if suffix == ".docx" else find_table(path, COLUMNS)
     is_table = rows is not None or suffix in (".csv", ".tsv", *WORKBOOKS)
-    lines = _timed(rows or []) if is_table else _untimed(_paragraphs(path))
+    return _timed(rows or []) if is_table else _untimed(_paragraphs(path))
+
+
+def read_transcript(path: Path) -> list[Line]:
+    """Return the turns in order. Names that differ only in letter case are one speaker. Subtitles may name none."""
+    lines = sorted(_lines(path), key=lambda line: line.start or 0)
     if not lines:
         raise InputError(
             f"{path.name} has no turns. A transcript is a table with the columns {', '.join(COLUMNS)}, "
-            "or a .txt or .docx file with a name and a colon before each turn."
+            "a TextGrid, ELAN, WebVTT or SRT file, or a .txt or .docx file with a name and a colon before each turn."
         )
     spellings: dict[str, str] = {}
     return [

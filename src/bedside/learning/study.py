@@ -10,22 +10,29 @@ from bedside.core.job import Job
 from bedside.core.records import Label
 from bedside.core.tables import write_table
 from bedside.learning.folds import assign
-from bedside.learning.truth import Truth, by_coder, resolve
+from bedside.learning.truth import Truth, by_coder, resolve, revise
 
 FEWEST_GROUPS = {"pauses": 2, "empathy": 3}  # empathy tunes its SVM on folds within each fold
 
 
 class Labelled(NamedTuple):
+    """`truth` is from the label files, and may be tested on. `taught` adds verdicts on what a model chose to show."""
+
     recording: Json
     coders: dict[str, list[Label]]
     truth: Truth
+    taught: Truth
 
 
 def labelled(recordings: list[Json], settings: Json) -> list[Labelled]:
     found = []
     for recording in recordings:
-        coders = by_coder((Label(*label) for label in recording["labels"]), settings["fully_coded"])
-        found.append(Labelled(recording, coders, resolve(coders, settings["adjudicator"])))
+        labels = [Label(*label) for label in recording["labels"]]
+        coders = by_coder(labels, settings["fully_coded"] and bool(labels))
+        truth = resolve(coders, settings["adjudicator"])
+        found.append(
+            Labelled(recording, coders, truth, revise(truth, [Label(*each) for each in recording["reviewed"]]))
+        )
     return found
 
 
@@ -72,27 +79,40 @@ def describe(job: Job, task: str, study: list[Labelled], scores: dict[str, float
         notes.append(f"The trained model's {measure} is below the starter's, so the starter scores this study.")
     elif "starter" not in scores:
         notes.append("The starter was not scored, because it needs other feature settings.")
+    if any(each.recording["reviewed"] for each in study):
+        notes.append("Review decisions were learnt from, but not tested on: the model chose what was reviewed.")
     write_json(job.outputs[1] / "notes.json", notes)
-    return {
-        "task": task,
-        "method": job.settings["method"],
-        "features": job.settings["features"],
-        "recordings": len(study),
-        "positives": sum(len(each.truth.positives) for each in study),
-        "fingerprints": sorted({mark for each in study for mark in each.recording["fingerprints"]}),
+    return describe_adapted(job, task, study) | {
         "cross_validated": {"measure": measure} | scores,
         "worse_than_starter": worse,
     }
 
 
+def describe_adapted(job: Job, task: str, study: list[Labelled]) -> Json:
+    """Return the card of a model that could not be tested."""
+    return {
+        "task": task,
+        "method": job.settings["method"],
+        "features": job.settings["features"],
+        "recordings": len(study),
+        "positives": sum(len(each.taught.positives) for each in study),
+        "fingerprints": sorted({mark for each in study for mark in each.recording["fingerprints"]}),
+        "cross_validated": None,
+        "worse_than_starter": False,
+    }
+
+
 def write_card(folder: Path, card: Json, holds: str) -> None:
     score = card["cross_validated"]
+    tested = "It is the starter, adapted to coders' verdicts on its finds, which are no fair test of it."
+    if score:
+        tested = f"Its cross-validated {score['measure']} there is {score['trained']:.1%}."
     settings = "\n".join(f"| `{name}` | `{value}` |" for name, value in card["features"].items())
     (folder / "CARD.md").write_text(
         f"# A Bedside model for {card['task']}\n\n"
         f"Trained with the `{card['method']}` method on {card['positives']} positive labels in "
-        f"{card['recordings']} recordings of one study. Its cross-validated {score['measure']} there is "
-        f"{score['trained']:.1%}. It has not been validated on any other study.\n\n"
+        f"{card['recordings']} recordings of one study. {tested} "
+        "It has not been validated on any other study.\n\n"
         f"{holds} It also lists a hash of each file that it learnt from.\n\n"
         f"Use it with `--set {card['task']}.model=FOLDER`. It is refused where these differ:\n\n"
         f"| Feature setting | Value |\n| --- | --- |\n{settings}\n",

@@ -71,3 +71,15 @@ def resolve(coders: dict[str, list[Label]], adjudicator: str = "") -> Truth:
     unsure = support([*_without(doubts, final), *(label for label in doubts if label in final)])
     heard = [label for label in everything if label.label not in (*POSITIVE, "unsure")]
     return Truth(positives, _without(heard, [*positives, *unsure, *disputed]), unsure, disputed)
+
+
+def revise(truth: Truth, reviewed: Sequence[Label]) -> Truth:
+    """Lay review decisions over the truth. They say nothing of the time around them."""
+    positives = [label for label in truth.positives if not any(overlap(label, each) for each in reviewed)]
+    positives += [label for label in reviewed if label.label in POSITIVE]
+    negatives = _without([*truth.negatives, *(label for label in reviewed if label.label not in POSITIVE)], positives)
+    return (
+        Truth(sorted(positives), negatives, _without(truth.unsure, reviewed), _without(truth.disputed, reviewed))
+        if reviewed
+        else truth
+    )

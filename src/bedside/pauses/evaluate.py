@@ -79,7 +79,7 @@ def _figures(out: Path, pauses: dict[str, list[tuple[Timed, Span]]], shortest: f
 
 def _minutes(job: Job, study: list[Labelled], method: str) -> Json:
     """Return the time that the features took. It is apart from Table 1 because it varies between runs."""
-    stages = STAGES[:2] if method == "paper" else STAGES
+    stages = ("decode", "interval_features" if method == "paper" else "detect_speech")
     seconds = sum(job.records[f"{each.recording['id']}/{stage}"]["seconds"] for each in study for stage in stages)
     audio = sum(read_json(job.folder(each.recording, "decode") / "quality.json")["duration"] for each in study)
     return {"detector": "trained", "minutes_per_audio_hour": 60 * seconds / audio}

@@ -36,3 +36,12 @@ def predict(forest: dict[str, Array], features: Array) -> Array:
             moving = moving[nodes[moving] > here]
         total += forest["probability"][nodes]
     return total / len(forest["roots"])
+
+
+def silence(model: dict[str, dict[str, Array]], features: Array) -> Array:
+    """Return the probability that nobody speaks. A `second` forest has seen only what the first took for silence."""
+    chances = predict(model["forest"], features)
+    if "second" in model:
+        doubtful = chances > 0.2
+        chances[doubtful] = (chances[doubtful] + predict(model["second"], features[doubtful])) / 2
+    return chances

@@ -10,16 +10,16 @@ from bedside.pauses import forest
 from bedside.pauses.events import find_pauses
 from bedside.pauses.evidence import Evidence
 
-STAGES = ("decode", "interval_features", "diarize")
+STAGES = ("decode", "detect_speech", "interval_features")
 
 
 def run(job: Job) -> None:
-    evidence = Evidence.load(*(job.inputs[stage] for stage in STAGES))
+    evidence = Evidence.load(job.inputs["decode"], job.inputs["detect_speech"], job.inputs.get("interval_features"))
     scorer = choose_scorer(job)
     model = Model.load(scorer.folder)
     method = model.card["method"]
     if scorer.held_out:
         silence = np.load(scorer.held_out)["trained"]
     else:
-        silence = forest.predict(model.arrays["forest"], evidence.features(method))
+        silence = forest.silence(model.arrays, evidence.features(method))
     save(job.out / "pauses.json", find_pauses(silence, method, evidence, job.settings["min_duration"]))

@@ -58,17 +58,18 @@ def fit(parts: Sequence[Examples], method: str, trees: int, seed: int, threads: 
     return forest.to_arrays(classifier.fit(features, silent))
 
 
-def _evidence(job: Job, each: Labelled) -> Evidence:
-    return Evidence.load(*(job.folder(each.recording, stage) for stage in STAGES))
+def load_evidence(job: Job, each: Labelled) -> Evidence:
+    decode, speech = (job.folder(each.recording, stage) for stage in STAGES[:2])
+    return Evidence.load(decode, speech, job.inputs.get(f"{each.recording['id']}/interval_features"))
 
 
-def _sample(job: Job, study: list[Labelled], method: str, most: int) -> list[Examples]:
+def sample(job: Job, study: list[Labelled], method: str, most: int) -> list[Examples]:
     share = -(-most // len(study))
-    return [examples(_evidence(job, each), each.truth, method, share, job.settings["seed"]) for each in study]
+    return [examples(load_evidence(job, each), each.taught, method, share, job.settings["seed"]) for each in study]
 
 
 def _compare_classifiers(job: Job, study: list[Labelled]) -> None:
-    parts, seed = _sample(job, study, "paper", COMPARED), job.settings["seed"]
+    parts, seed = sample(job, study, "paper", COMPARED), job.settings["seed"]
     groups, sizes = [each.recording["group"] for each in study], [len(part.silent) for part in parts]
     folds = assign(groups, [int(part.silent.sum()) for part in parts], COMPARISON_FOLDS, seed)
     features, silent = map(np.concatenate, zip(*parts, strict=True))
@@ -81,7 +82,7 @@ def _compare_classifiers(job: Job, study: list[Labelled]) -> None:
 def run(job: Job) -> None:
     method, training = job.settings["method"], job.outputs[1]
     study = labelled(job.recordings, job.settings)
-    parts = _sample(job, study, method, MOST_EXAMPLES) if study else []
+    parts = sample(job, study, method, MOST_EXAMPLES) if study else []
     folds = folds_for(job, "pauses", study, [int(part.silent.sum()) for part in parts])
     options = method, job.settings["trees"], job.settings["seed"], job.threads
     models = {"starter": Model.load(job.inputs["starter"])} if "starter" in job.inputs else {}
@@ -90,7 +91,7 @@ def run(job: Job) -> None:
         others = [part for part, at in zip(parts, folds, strict=True) if at != fold]
         models["trained"] = Model({"method": method}, {"forest": fit(others, *options)})
         for each in (each for each, at in zip(study, folds, strict=True) if at == fold):
-            evidence, held_out = _evidence(job, each), {}
+            evidence, held_out = load_evidence(job, each), {}
             for name, model in models.items():
                 held_out[name] = forest.predict(model.arrays["forest"], evidence.features(model.card["method"]))
                 found = find_pauses(held_out[name], model.card["method"], evidence, PAPER_DURATION)

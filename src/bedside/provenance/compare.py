@@ -6,7 +6,8 @@ from statistics import mean
 
 from rapidfuzz.distance import Levenshtein
 
-from bedside.core.files import to_json
+from bedside.core.files import hash_value, to_json
+from bedside.core.provenance import PERSONAL
 from bedside.core.spans import Span, intersection_over_union
 from bedside.core.tables import read_table
 from bedside.core.text import tokens
@@ -34,8 +35,10 @@ def _recipe(store: Store) -> dict[str, set[str]]:
         stage = record["stage"]
         facts[f"{stage}, code"].add(record["code"][:12])
         for key, value in (record["settings"] | record["libraries"]).items():
-            if key not in ("recordings", "grouping", "id"):
+            if key not in PERSONAL:
                 facts[f"{stage}, {key}"].add(to_json(value).strip('"'))
+            elif key in ("corrections", "vocabulary", "adjudicator"):
+                facts[f"{stage}, {key}"].add(hash_value(value)[:12] if value else "none")
         for name, used in record["inputs"].items():
             if used["kind"] == "model":
                 facts[f"{stage}, {name}"].add(f"{used['source']}@{used['revision'][:12]}")

@@ -8,6 +8,7 @@ from pathlib import Path
 from bedside.core.errors import InputError
 from bedside.core.files import Json, files_under, hash_file, to_json
 from bedside.core.orders import STUDY
+from bedside.core.provenance import PERSONAL
 from bedside.provenance.store import Store
 from bedside.workflow.home import WORKFLOW
 
@@ -20,7 +21,6 @@ PROFILES = {
     WORKFLOW_CRATE: "Workflow RO-Crate",
 }
 LANGUAGE = "https://w3id.org/workflowhub/workflow-ro-crate#snakemake"
-PRIVATE = ("recordings", "grouping", "id", "adjudicator")  # settings that may name people
 
 
 def _link(identifier: str) -> Json:
@@ -63,7 +63,7 @@ def _jobs(store: Store) -> Iterator[Json]:
         used += [
             {"@id": f"#{job}/{key}", "@type": "PropertyValue", "name": key, "value": to_json(value)}
             for key, value in record["settings"].items()
-            if key not in PRIVATE
+            if key not in PERSONAL
         ]
         yield {
             "@id": tool,

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from bedside.core.errors import InputError
-from bedside.core.files import Json, remove
+from bedside.core.files import Json, remove, to_json
 from bedside.core.orders import ORDERS, STUDY
 from bedside.core.provenance import PROVENANCE, describe_output, record_path, write_record
 from bedside.core.tables import drop_recording
+from bedside.inputs.decisions import REVIEW, decisions_file
 from bedside.inputs.recordings import plain_name
 from bedside.provenance import history
 from bedside.provenance.audit import FROZEN, verify
@@ -47,7 +48,7 @@ def _scrub(store: Store, unit: str, name: str) -> list[Path]:
     for job, record in store.records.items():
         if record["unit"] != STUDY or not _mentions(record, unit):
             continue
-        if record["stage"].startswith(("train", "report")):
+        if record["stage"].startswith(("train", "report", "export")):
             models += [out / output for output in record["outputs"] if output.startswith("models/")]
             for output in record["outputs"].keys() - {"methods.md"} if store.is_snapshot else record["outputs"]:
                 remove(out / output)
@@ -63,6 +64,9 @@ def _scrub(store: Store, unit: str, name: str) -> list[Path]:
     manifest = write_record(out / history.MANIFEST, {"jobs": jobs, "recordings": names})
     history.forget(out, unit)
     history.append(out, {"event": "erase", "finished": now(), "ran": {}, "manifest": manifest})
+    for path in (out / REVIEW).glob("*.jsonl"):
+        if path == decisions_file(out, unit) or to_json({"recording": name})[1:-1].encode() in path.read_bytes():
+            remove(path)
     for folder in ("recordings", "logs", PROVENANCE):
         remove(out / folder / unit)
     return models

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from bedside.core.errors import InputError
 from bedside.core.files import to_json
 from bedside.core.orders import STUDY
+from bedside.core.provenance import PERSONAL
 from bedside.provenance.store import Store
 
 
@@ -20,9 +21,7 @@ def _trace(store: Store, job: str, depth: int, seen: set[str]) -> Iterator[str]:
         f"{indent}{record['stage']}{whose} ({job}): Bedside {record['version']}, code {record['code'][:12]}, "
         f"on {record['host']}, job {record['job_id']}, {record['finished']}"
     )
-    if settings := {
-        key: value for key, value in record["settings"].items() if key not in ("recordings", "grouping", "id")
-    }:
+    if settings := {key: value for key, value in record["settings"].items() if key not in PERSONAL}:
         yield f"{indent}  settings: {to_json(settings)}"
     for name, used in record["inputs"].items():
         if used["kind"] != "result":

@@ -10,6 +10,7 @@ from bedside.core.orders import STUDY
 from bedside.core.provenance import record_path, write_record
 from bedside.core.records import Label
 from bedside.core.tables import write_table
+from bedside.inputs.decisions import REVIEW
 from bedside.provenance import history
 from bedside.provenance.audit import FROZEN, verify
 from bedside.provenance.store import CONTENTS, Store
@@ -33,10 +34,12 @@ def _copy(source: Path, target: Path) -> None:
 
 def _fill(store: Store, target: Path) -> None:
     names: list[str | Path] = [history.MANIFEST, history.HISTORY, *map(record_path, store.current)]
-    borrowed = {}
+    borrowed = {REVIEW.name: store.out / REVIEW}
     for job, record in store.current.items():
         if record["unit"] == STUDY:
-            names += [name for name in record["outputs"] if not name.startswith(("report", "training"))]
+            names += [
+                name for name in record["outputs"] if not name.startswith(("report", "training", "exports", "numbers"))
+            ]
         for name in record["inputs"].keys() & {"model", "starter"} if record["stage"] in _TASKS else ():
             if record["inputs"][name]["kind"] == "source":
                 origin = "starter" if name == "starter" else record["settings"]["origin"]

@@ -15,9 +15,15 @@ from bedside.core.records import Word
 from bedside.core.runtime import open_model
 from bedside.recognize.timing import token_starts
 
+# Whisper tidies speech, and drops much of it in doing so, unless what went before seems to have been kept as said.
+VERBATIM = " Um, so, uh, yeah, like, I, I mean, okay."
 MAX_TOKENS = 220
+MAX_HINT = 220  # with `MAX_TOKENS` and the prompt, Whisper's 448 places
+FOREIGN = 2.0  # log odds by which another language must lead
 LOOP_TOKENS = 24  # a tail this long that repeats one phrase four times or more is a loop
-BATCH_BYTES = 700e6  # the encoded audio held at once
+BATCH_BYTES = 500e6  # the encoded audio held at once
+LARGEST_BATCH = 24
+ROOM = 16  # tokens
 
 
 @dataclass
@@ -27,6 +33,31 @@ class _Draft:
     tokens: list[int] = field(default_factory=list)
     attention: list[Array] = field(default_factory=list)
     complete: bool = False
+
+
+class _Past:
+    """The keys and values of the tokens so far. Room is added in steps, so that they are seldom copied."""
+
+    def __init__(self, batch: int, heads: int, width: int, layers: int) -> None:
+        shapes = {"keys": (width, ROOM), "values": (ROOM, width)}
+        self.tensors = {
+            f"{name}{layer}": np.zeros((batch, heads, *shape), "f")
+            for layer in range(layers)
+            for name, shape in shapes.items()
+        }
+        self.length, self.unused = 0, np.full(ROOM, -np.inf, "f")
+
+    def add(self, written: Array) -> None:
+        full = self.length == len(self.unused)
+        for index, (name, tensor) in enumerate(self.tensors.items()):
+            axis = 3 if name.startswith("keys") else 2
+            tensor = tensor[: len(written)]
+            if full:
+                tensor = np.pad(tensor, [(0, ROOM * (each == axis)) for each in range(4)])
+            np.moveaxis(tensor, axis, 0)[self.length] = written[:, :, index]
+            self.tensors[name] = tensor
+        self.length += 1
+        self.unused = np.where(np.arange(len(self.unused) + full * ROOM) < self.length, 0, -np.inf).astype("f")
 
 
 def loop_start(tokens: Sequence[int]) -> int | None:
@@ -46,10 +77,11 @@ def log_mel(sound: Array, bands: int) -> Array:
 
 
 class Whisper:
-    def __init__(self, folder: Path, language: str, threads: int = 1, device: str = "cpu") -> None:
+    def __init__(self, folder: Path, language: str, device: str = "cpu", vocabulary: Sequence[str] = ()) -> None:
+        """Each call of `transcribe` takes one thread: batches side by side use cores better than one on several."""
         self._config = config = read_json(folder / "whisper.json")
-        self._encoder = open_model(folder / "encoder.onnx", threads, device)
-        self._decoder = open_model(folder / "decoder.onnx", threads, device)
+        self._encoder = open_model(folder / "encoder.onnx", 1, device)
+        self._decoder = open_model(folder / "decoder.onnx", 1, device)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._end = config["eos_token_id"]
         self._barred = [token for token in config["suppress_tokens"] if token < self._end]
@@ -58,11 +90,23 @@ class Whisper:
             known = ", ".join(code.strip("<|>") for code in languages)
             raise BedsideError(f"asr.language: this model does not know '{language}'. It knows {known}.")
         task = [languages[f"<|{language}|>"], config["task_to_id"]["transcribe"]] if "lang_to_id" in config else []
-        self._prompt = [config["decoder_start_token_id"], *task, config["no_timestamps_token_id"]]
-        self._audio_shapes = {each.name: each.shape[1:] for each in self._decoder.get_inputs() if "audio" in each.name}
-        size = 4 * sum(np.prod(shape) for shape in self._audio_shapes.values())
-        self.batch = int(np.clip(BATCH_BYTES // size, 1, 8))
-        self._audio = {name: np.empty((self.batch, *shape), np.float32) for name, shape in self._audio_shapes.items()}
+        said = f" {', '.join(vocabulary)}." * bool(vocabulary) + VERBATIM * (language == "en")
+        hint = self._tokenizer.encode(said, add_special_tokens=False).ids
+        if len(hint) > MAX_HINT:
+            raise BedsideError(f"asr.vocabulary takes {len(hint)} of Whisper's tokens, and {MAX_HINT} fit. Shorten it.")
+        before = [self._tokenizer.token_to_id("<|startofprev|>"), *hint] if hint else []
+        self._prompt = [*before, config["decoder_start_token_id"], *task, config["no_timestamps_token_id"]]
+        self._start = len(before) + 1
+        self._languages = [task[0], *(token for token in languages.values() if token != task[0])] if task else []
+        self.foreign: list[tuple[int, bool]] = []  # each window's length, and whether it is in another language
+        self._audio = {
+            port.name: (port.shape[1:], np.dtype("i1" if "int8" in port.type else "f"))
+            for port in self._decoder.get_inputs()
+            if port.name.startswith("audio")
+        }
+        self._layers = sum(port.name.startswith("keys") for port in self._decoder.get_inputs())
+        size = sum(np.prod(shape) * kind.itemsize for shape, kind in self._audio.values())
+        self.batch = int(np.clip(BATCH_BYTES // size, 1, LARGEST_BATCH))
 
     def transcribe(self, sounds: Sequence[Array], retries: int = 2) -> list[list[Word]]:
         """Return the words of up to `batch` windows, each timed from its own start."""
@@ -78,39 +122,44 @@ class Whisper:
             heard.append(first + [w._replace(start=w.start + cut / RATE, end=w.end + cut / RATE) for w in second])
         return heard
 
-    def _decode(self, sounds: Sequence[Array]) -> list[_Draft]:
+    def _encode(self, sounds: Sequence[Array]) -> dict[str, Array]:
+        audio = {name: np.empty((len(sounds), *shape), kind) for name, (shape, kind) in self._audio.items()}
         for row, sound in enumerate(sounds):
-            encoded = self._encoder.run(list(self._audio), {"mel": log_mel(sound, self._config["mel_bands"])})
-            for batch, values in zip(self._audio.values(), encoded, strict=True):
-                batch[row] = values[0]
-        heads, width, _ = self._audio_shapes["audio_keys0"]
-        past = {name.removeprefix("audio_"): np.zeros((len(sounds), heads, 0, width), "f") for name in self._audio}
-        wanted = ["logits", "attention", *(f"next_{name}" for name in past)]
+            encoded = self._encoder.run(list(audio), {"mel": log_mel(sound, self._config["mel_bands"])})
+            for batch, values in zip(audio.values(), encoded, strict=True):
+                batch[row] = values
+        return audio
+
+    def _decode(self, sounds: Sequence[Array]) -> list[_Draft]:
+        audio = self._encode(sounds)
+        batch_size, heads, width, _ = audio["audio_keys0"].shape
+        past = _Past(batch_size, heads, width, self._layers)
         drafts = [_Draft() for _ in sounds]
-        active, position = list(drafts), 0
+        active = list(drafts)
         while active:
-            prompting = position < len(self._prompt)
-            tokens = [[self._prompt[position] if prompting else draft.tokens[-1]] for draft in active]
-            feed = {name: batch[: len(active)] for name, batch in self._audio.items()}
-            feed |= past | {"token": np.array(tokens), "position": np.array([position])}
-            logits, attention, *updated = self._decoder.run(wanted, feed)
-            past = dict(zip(past, updated, strict=True))
-            position += 1
-            if position < len(self._prompt):
+            prompting = past.length < len(self._prompt)
+            tokens = [[self._prompt[past.length] if prompting else draft.tokens[-1]] for draft in active]
+            feed = {name: batch[: len(active)] for name, batch in (audio | past.tensors).items()}
+            feed |= {"token": np.array(tokens), "position": np.array([past.length]), "unused": past.unused}
+            logits, attention, written = self._decoder.run(["logits", "attention", "written"], feed)
+            past.add(written)
+            if past.length == self._start and self._languages:  # here Whisper would name the language itself
+                odds = logits[:, 0, self._languages]
+                self.foreign += zip(map(len, sounds), (odds.max(axis=1) - odds[:, 0] > FOREIGN).tolist(), strict=True)
+            if past.length < len(self._prompt):
                 continue
             logits[:, 0, self._barred] = -np.inf
-            if position == len(self._prompt):
+            if past.length == len(self._prompt):
                 logits[:, 0, self._config["begin_suppress_tokens"]] = -np.inf
             chosen = logits[:, 0, : self._end + 1].argmax(axis=1).tolist()
             for row in reversed(range(len(active))):
                 if self._extend(active[row], chosen[row], attention[row, :, 0]):
                     continue
                 last = len(active) - 1  # the last row takes the place of the finished one
-                for batch in (*self._audio.values(), *past.values()):
+                for batch in (audio | past.tensors).values() if row != last else ():
                     batch[row] = batch[last]
                 active[row] = active[last]
                 active.pop()
-            past = {name: values[: len(active)] for name, values in past.items()}
         return drafts
 
     def _extend(self, draft: _Draft, token: int, attention: Array) -> bool:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from bedside.core.audio import Audio
-from bedside.core.frames import Array, frames_of
+from bedside.core.frames import Array, around, mask
 from bedside.core.records import Word
-from bedside.core.spans import Span, Timed, crop, duration, middle, support
+from bedside.core.spans import Span, Timed, duration, middle
 from bedside.core.speech import STEP
 
-LENGTH = 29.5  # seconds; Whisper hears 30
-MARGIN = 0.25  # seconds kept on each side of speech
+LENGTH = 29.9  # seconds; Whisper hears 30
+SLACK = 5.0  # seconds by which a window may fall short, to end at a better place
+MARGIN = 0.15  # seconds kept on each side of speech
 
 
 class Window(NamedTuple):
@@ -37,24 +38,18 @@ class Window(NamedTuple):
         return word._replace(start=start, end=end)
 
 
-def _split(piece: Span, level: Array) -> list[Span]:
-    """Cut speech that outlasts a window at its quietest moments."""
-    pieces = []
-    while duration(piece) > LENGTH:
-        search = frames_of(Span(piece.start + LENGTH / 2, piece.start + LENGTH - STEP), STEP)
-        smooth = np.convolve(level[search], np.ones(9), "valid")
-        cut = (search.start + 4 + int(smooth.argmin())) * STEP
-        pieces.append(Span(piece.start, cut))
-        piece = Span(cut, piece.end)
-    return [*pieces, piece]
-
-
-def pack(speech: Sequence[Timed], level: Array, length: float) -> list[Window]:
-    """Fill windows in order with the speech of a recording that lasts `length` seconds."""
-    padded = crop(support(Span(span.start - MARGIN, span.end + MARGIN) for span in speech), Span(0, length))
-    windows: list[Window] = []
-    for piece in (part for span in padded for part in _split(span, level)):
-        if not windows or sum(map(duration, windows[-1].pieces)) + duration(piece) > LENGTH:
-            windows.append(Window([]))
-        windows[-1].pieces.append(piece)
+def pack(speech: Sequence[Timed], level: Array) -> list[Window]:
+    """Fill windows in order with a recording's speech. Each ends at the longest silence near its end."""
+    heard = mask((Span(span.start - MARGIN, span.end + MARGIN) for span in speech), STEP, len(level))
+    kept = np.flatnonzero(heard)
+    # A cut before a frame is as good as the silence that was left out there, or else as the sound is low.
+    merit = np.diff(kept, prepend=-1) - around(level, -4, 4).mean(axis=1)[kept] / 1000
+    windows, first, longest, shortest = [], 0, round(LENGTH / STEP), round((LENGTH - SLACK) / STEP)
+    while first < len(kept):
+        stop = len(kept)
+        if stop - first > longest:
+            stop = first + shortest + int(merit[first + shortest : first + longest].argmax())
+        pieces = np.split(kept[first:stop], np.flatnonzero(np.diff(kept[first:stop]) > 1) + 1)
+        windows.append(Window([Span(int(piece[0]) * STEP, int(piece[-1] + 1) * STEP) for piece in pieces]))
+        first = stop
     return windows

@@ -44,13 +44,24 @@ def scorer(job: Job, stage: str) -> Json | None:
     return next((read_json(folder / "scored_by.json") for folder in folders), None)
 
 
+def pretrained(job: Job) -> dict[str, str]:
+    """Return the published models that ran, by what they did."""
+    parts = {"segmentation": "Speech", "speakers": "Voices", "model": "Words", "encoder": "Sentences"}
+    used = ((record, name) for record in job.records.values() for name in parts if name in record["inputs"])
+    return {parts[name]: _model(record, name) for record, name in used if record["inputs"][name]["kind"] == "model"}
+
+
 def _speech(ran: dict[str, list[Json]]) -> Iterator[str]:
-    if records := ran["diarize"]:
-        first = records[0]
+    if records := ran["detect_speech"]:
         yield (
             f"Audio ({_count(records)}) was decoded to 16 kHz mono, and speech was detected with a segmentation model "
-            f"({_model(first, 'segmentation')}; Plaquet and Bredin, 2023)."
+            f"({_model(records[0], 'segmentation')}; Plaquet and Bredin, 2023)."
         )
+        if not records[0]["settings"]["keep_background"]:
+            yield "Background talk was set aside by a small network trained on simulated rooms."
+    if given := [record for record in ran["diarize"] if record["settings"]["engine"] == "given"]:
+        yield f"Supplied speaker turns were used for {_count(given)}."
+    if first := next((record for record in ran["diarize"] if record not in given), None):
         encoder = _model(first, "speakers")
         if first["settings"]["engine"] == "pyannote":
             yield f"Speakers were told apart by pyannote.audio ({encoder}; Bredin, 2023)."
@@ -71,19 +82,23 @@ def _speech(ran: dict[str, list[Json]]) -> Iterator[str]:
             f"In {_count(records)}, speakers were assigned to the clinician's or the patient's side by the perplexity "
             f"of their words under 3-gram models{adapted} (Chen et al., 2020; Heafield, 2011)."
         )
+    if records := [record for record in ran["attribute"] if record["settings"]["corrections"]]:
+        yield f"Coders corrected speakers or words in {_count(records)}."
 
 
 def _detectors(job: Job, ran: dict[str, list[Json]]) -> Iterator[str]:
     if chosen := scorer(job, "find_pauses"):
-        extra = ", with the probability and level of speech around each 0.1 s" * (chosen["method"] == "enhanced")
+        features = "the probability and level of speech around each 0.1 s (after Manukyan et al., 2018)"
+        features = "85 acoustic features (Manukyan et al., 2018)" if chosen["method"] == "paper" else features
         shortest = ran["find_pauses"][0]["settings"]["min_duration"]
         yield (
             f"Pauses of at least {shortest:g} s were found by a Random Forest on "
-            f"85 acoustic features (Manukyan et al., 2018){extra}, using {ORIGINS[chosen['origin']]}."
+            f"{features}, using {ORIGINS[chosen['origin']]}."
         )
     if chosen := scorer(job, "score_empathy"):
         cut = ran["segment_features"][0]
         features = f"sentence embeddings ({_model(cut, 'encoder')}; Reimers and Gurevych, 2019)"
+        features += " and prosody" * bool(chosen["sets"] and ran["acoustic_features"])
         if chosen["method"] == "paper":
             features = f"each role's features ({', '.join(chosen['sets'])})"
         yield (
@@ -93,7 +108,9 @@ def _detectors(job: Job, ran: dict[str, list[Json]]) -> Iterator[str]:
     for task in ("pauses", "empathy"):
         for record in ran[f"train_{task}"]:
             card = read_json(job.inputs[f"models/{task}"] / "model.json")
-            score = card["cross_validated"]
+            if not (score := card["cross_validated"]):
+                yield f"For {task}, the starter was adapted to coders' verdicts in {card['recordings']} recordings."
+                continue
             yield (
                 f"The model trained for {task} ({card['positives']} positive labels in {card['recordings']} "
                 f"recordings, seed {record['seed']}) had a cross-validated {score['measure']} of "

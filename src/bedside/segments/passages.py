@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -10,7 +11,9 @@ from bedside.core.records import Utterance
 from bedside.core.text import sentences
 
 LONGEST = 25.0  # seconds
-OPENING = 3  # sentences of a reply in which empathy is looked for
+OPENING = 30  # words of a reply in which empathy is looked for
+CUT_SHORT = 10  # words; a briefer reply goes on in what the same person says next, if that comes soon
+SOON = 12.0  # seconds
 EMOTION_WEIGHT = 0.1
 
 DISTRESS = re.compile(
@@ -41,28 +44,43 @@ def to_passages(utterances: Sequence[Utterance]) -> list[Utterance]:
     return passages
 
 
+def _opening(passages: Sequence[Utterance], split: Sequence[list[str]], index: int) -> list[str]:
+    """Return the sentences with which a passage, taken as a reply, begins."""
+    said, first = split[index], passages[index]
+    if len(first.text.split()) < CUT_SHORT:
+        later = (n for n in range(index + 1, min(index + 4, len(passages))) if passages[n].speaker == first.speaker)
+        said = said + next((split[n] for n in later if passages[n].start < first.start + SOON), [])
+    before = accumulate((len(sentence.split()) for sentence in said), initial=0)
+    return [sentence for sentence, words in zip(said, before, strict=False) if words < OPENING]
+
+
 def describe(
-    passages: Sequence[Utterance], encode: Callable[[Sequence[str]], Array], emotions: dict[str, Array] | None
+    passages: Sequence[Utterance], encode: Callable[[Sequence[str]], Array], probes: dict[str, Array] | None
 ) -> tuple[Array, Array]:
     """Return features of each passage as an expression of feeling, and as a reply to one.
 
     A long passage often holds one emotional sentence, which its mean would bury, so that sentence is
-    described too. `emotions` is a linear probe on the embeddings, if there is one for this encoder.
+    described too. `probes` are linear, for emotions and for supportive words, if there are any for this encoder.
     """
-    split = [sentences(passage.text.replace("\u2019", "'")) for passage in passages] or [[""]]
-    vectors = encode([sentence for each in split for sentence in each])
-    logits = vectors @ emotions["weights"] + emotions["bias"] if emotions else vectors[:, :0]
-    negative = (1 / (1 + np.exp(-logits))) @ emotions["negative"] if emotions else np.zeros(len(vectors))
-    expressions, replies, first = [], [], 0
-    for said in split:
-        own = slice(first, first := first + len(said))
+    if not passages:
+        expression, reply = describe([Utterance(0, 0, "", "", "-")], encode, probes)
+        return expression[:0], reply[:0]
+    split = [sentences(passage.text.replace("\u2019", "'")) for passage in passages]
+    place = {sentence: n for n, sentence in enumerate(dict.fromkeys(sentence for each in split for sentence in each))}
+    vectors = encode(list(place))
+    logits = vectors @ probes["weights"] + probes["bias"] if probes else vectors[:, :0]
+    negative = (1 / (1 + np.exp(-logits))) @ probes["negative"] if probes else np.zeros(len(vectors))
+    support = vectors @ probes["support"] + probes["support_bias"] if probes else np.zeros(len(vectors))
+    expressions, replies = [], []
+    for index, said in enumerate(split):
+        own = [place[sentence] for sentence in said]
         weights = np.sqrt([len(sentence.split()) for sentence in said])
         cues = np.array([len(DISTRESS.findall(sentence)) for sentence in said])
         keenest = vectors[own][(negative[own] + (cues > 0)).argmax()]
         feelings = EMOTION_WEIGHT * logits[own].max(axis=0)
         expressions.append(np.hstack([unit_length(weights @ vectors[own]), keenest, feelings, min(cues.sum(), 2)]))
-        opening = " ".join(said[:OPENING])
-        gist = unit_length(vectors[own][:OPENING].sum(axis=0))
-        phrases = [bool(pattern.search(opening)) for pattern in (SYMPATHY, DISTRESS)]
-        replies.append(np.hstack([gist, EMOTION_WEIGHT * logits[own][:OPENING].max(axis=0), phrases]))
-    return np.array(expressions, np.float16)[: len(passages)], np.array(replies, np.float16)[: len(passages)]
+        opening = _opening(passages, split, index)
+        own, words = [place[sentence] for sentence in opening], " ".join(" ".join(opening).split()[: OPENING + 10])
+        phrases = [bool(pattern.search(words)) for pattern in (SYMPATHY, DISTRESS)]
+        replies.append(np.hstack([unit_length(vectors[own].sum(axis=0)), support[own].max(), phrases]))
+    return np.array(expressions, np.float16), np.array(replies, np.float16)

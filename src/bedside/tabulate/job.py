@@ -1,10 +1,10 @@
-"""Writes the study's CSV tables, one recording at a time."""
+"""Writes the study's CSV tables, one recording at a time, and their data dictionary."""
 
 from contextlib import ExitStack
 
 from bedside.core.job import Job
-from bedside.core.tables import open_table
-from bedside.tabulate.columns import COLUMNS
+from bedside.core.tables import open_table, write_table
+from bedside.tabulate.columns import COLUMNS, Column, dictionary
 from bedside.tabulate.rows import rows_of
 
 
@@ -14,13 +14,15 @@ def _carried(name: str) -> str:
 
 
 def run(job: Job) -> None:
-    recordings = job.settings["recordings"]
-    carried = list(dict.fromkeys(_carried(name) for each in recordings for name, _ in each["columns"]))
-    columns = COLUMNS | {"recordings": COLUMNS["recordings"] + carried}
+    recordings, paths = job.settings["recordings"], {path.stem: path for path in job.outputs}
+    carried = {_carried(name): Column("text", "From the sample sheet") for r in recordings for name, _ in r["columns"]}
+    tables = {name: columns for name, columns in COLUMNS.items() if name in paths}
+    tables["recordings"] = tables["recordings"] | carried
+    write_table(paths["data_dictionary"], dictionary(tables))
     with ExitStack() as stack:
-        write = {p.stem: stack.enter_context(open_table(p, ["recording", *columns[p.stem]])) for p in job.outputs}
+        write = {name: stack.enter_context(open_table(paths[name], ["recording", *tables[name]])) for name in tables}
         for recording in recordings:
-            tables = rows_of(job, recording)
-            tables["recordings"][0] |= {_carried(name): value for name, value in recording["columns"]}
-            for name, rows in tables.items():
+            found = rows_of(job, recording)
+            found["recordings"][0] |= {_carried(name): value for name, value in recording["columns"]}
+            for name, rows in found.items():
                 write[name](row | {"recording": recording["name"]} for row in rows)

@@ -7,10 +7,7 @@ from typing import NamedTuple
 from bedside.core.files import Json
 from bedside.core.records import Pause, Turn, Word
 from bedside.core.spans import duration, support
-
-TALK = ("talk_time", "talk_share", "turns", "words", "words_per_minute", "overlaps", "response_delay")
-PAUSES = ("pauses", "pauses_per_minute", "pause_time", "median_pause")
-EMPATHY = ("estimated_opportunities", "estimated_share_answered", "opportunity_threshold", "max_empathy_score")
+from bedside.tabulate.columns import EMPATHY, PAUSES, TALK
 
 
 class Talk(NamedTuple):

@@ -6,8 +6,10 @@ from bedside.core.files import read_json
 from bedside.core.job import Job
 from bedside.core.records import Word, load, save
 from bedside.core.spans import Span, middle
-from bedside.inputs.transcripts import read_transcript, role_of, spoken
-from bedside.transcript.timing import align_to, spread
+from bedside.core.wording import spread
+from bedside.inputs.names import role_of
+from bedside.inputs.transcripts import read_transcript, spoken
+from bedside.transcript.timing import align_to
 
 
 def run(job: Job) -> None:
@@ -20,4 +22,5 @@ def run(job: Job) -> None:
         words = align_to(words, load(job.inputs["recognize"] / "words.json", Word), length)
     start, end = job.settings["start"] or 0, job.settings["end"] or math.inf
     kept = (word for word in words if start <= middle(word) <= end)
+    kept = (word for word in kept if not any(first <= middle(word) <= last for first, last in job.settings["excluded"]))
     save(job.out / "words.json", (w._replace(start=max(w.start, start), end=min(w.end, end)) for w in kept))

@@ -1,24 +1,17 @@
-"""Times for a transcript's words: spread over each turn, or taken from a recognizer."""
+"""Times for an untimed transcript's words, taken from a recognizer."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
+from itertools import groupby
 
 from bedside.core.alignment import align
 from bedside.core.errors import RecordingError
 from bedside.core.records import Word
 from bedside.core.spans import Span, duration
 from bedside.core.text import tokens
+from bedside.core.wording import spread
 
 FEWEST_MATCHES = 0.2  # the share of words that must agree for a transcript to be of this audio
 USUAL_WORD = 0.3  # seconds
-
-
-def spread(words: Sequence[Word], span: Span) -> Iterator[Word]:
-    """Share a span between words by their length."""
-    ends = list(accumulate(len(word.text) + 1 for word in words))
-    for word, before, after in zip(words, [0, *ends], ends, strict=False):
-        start, end = (round(span.start + duration(span) * share / ends[-1], 3) for share in (before, after))
-        yield word._replace(start=start, end=end)
 
 
 def _fill(words: list[Word], before: Word | None, after: Word | None, length: float) -> Iterator[Word]:

@@ -57,7 +57,7 @@ def pins(environment: str) -> dict[str, str]:
     listed = yaml.safe_load((WORKFLOW / "envs" / f"{environment}.yaml").read_bytes())["dependencies"]
     lines = [line for each in listed for line in (each["pip"] if isinstance(each, dict) else [each])]
     pairs = (re.split(r"(?:\[.*\])?=+", line) for line in lines)
-    return {_PYPI_NAMES.get(name, name): version for name, version in pairs if name not in ("python", "pip", "pyyaml")}
+    return {_PYPI_NAMES.get(name, name): version for name, version in pairs if name not in ("python", "pip")}
 
 
 @cache

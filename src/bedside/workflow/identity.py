@@ -32,6 +32,9 @@ class Identity:
         """Ids reach the scheduler, where others can read them. Without the salt, a name cannot be guessed from one."""
         return "r" + hash_value([self.salt, name])[:12]
 
+    def pseudonym(self, role: str, name: str) -> str:
+        return role[0] + hash_value([self.salt, role, name])[:8]
+
     def mark_erased(self, fingerprints: Iterable[str]) -> None:
         self.erased = sorted({*self.erased, *map(self.id_of, fingerprints)})
 

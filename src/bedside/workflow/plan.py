@@ -18,7 +18,7 @@ from bedside.workflow.staleness import why_fetch, why_run
 from bedside.workflow.study import Study, load_study
 
 MEMO = STATE / "memo.json"
-THREADED = ("diarize", "recognize", "train_pauses", "train_empathy")
+THREADED = ("detect_speech", "diarize", "recognize", "train_pauses", "train_empathy")
 MOST_THREADS = 8
 
 
@@ -103,7 +103,7 @@ def make_plan(settings: Settings, execution: Execution, crashed: dict[str, str] 
         for member in study.members
         if member.seconds and member.seconds > settings.max_hours * 3600
     }
-    orders = Graph(study, settings, models, device, memo, failed | (crashed or {})).orders
+    orders = Graph(study, settings, models, device, memo, failed | (crashed or {}), identity).orders
     _judge(orders, settings.out, memo, execution.conda)
     _share(orders, execution)
     return Plan(settings, execution, study, orders, device, identity, memo)

@@ -13,7 +13,7 @@ from bedside.workflow.home import PACKAGE
 from bedside.workflow.memo import Memo
 from bedside.workflow.schema import Settings
 
-_CONVERTERS = {"whisper": ["whisper.py", "graph.py"], "resemblyzer": ["resemblyzer.py", "graph.py"]}
+_CONVERTERS = {"whisper": ["whisper.py", "layers.py", "graph.py"], "resemblyzer": ["resemblyzer.py", "graph.py"]}
 
 
 class Pretrained(NamedTuple):

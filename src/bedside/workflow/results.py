@@ -14,15 +14,15 @@ from bedside.core.errors import InputError
 from bedside.core.files import Json, remove, write_json
 from bedside.core.orders import ORDERS, RUN, STATE, Order, orders_file
 from bedside.core.provenance import read_record, record_path, write_record
+from bedside.inputs.decisions import REVIEW
 from bedside.provenance import history
-from bedside.workflow.graph import TABLES
+from bedside.workflow.graph import ALWAYS, EVALUATED, TABLES
 from bedside.workflow.plan import Plan
 from bedside.workflow.runner import STAGING, now
 from bedside.workflow.schema import Settings
 
-EVALUATED = ("roles", "pauses", "empathy", "engines")
 OWN = {"recordings", "models", "training", "evaluation", "report", "provenance", "logs", "frozen", "methods.md"}
-OWN |= {"recordings.csv", *(table for tables in TABLES.values() for table in tables)}
+OWN |= {"exports", "numbers", REVIEW.name, *ALWAYS, *(table for tables in TABLES.values() for table in tables)}
 
 
 def lock(out: Path) -> IO[bytes]:
@@ -36,10 +36,15 @@ def lock(out: Path) -> IO[bytes]:
     return handle
 
 
-def hold(out: Path) -> IO[bytes]:
-    """Lock existing results, and make new files in them as private as the rest."""
+def match_privacy(out: Path) -> None:
+    """Make new files as private as the existing results."""
     (out / STATE).mkdir(0o700, exist_ok=True)
     os.umask(~(out / STATE).stat().st_mode & 0o777)
+
+
+def hold(out: Path) -> IO[bytes]:
+    """Lock existing results, to change them."""
+    match_privacy(out)
     return lock(out)
 
 
@@ -47,7 +52,7 @@ def check_folder(out: Path) -> None:
     """Refuse a folder in which a run would overwrite something that Bedside did not make."""
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. Choose a folder with --out.")
-    ours = (out / STATE).is_dir() or (out / history.HISTORY).exists()
+    ours = (out / STATE).is_dir() or (out / history.HISTORY).exists() or any((out / REVIEW).glob("*.jsonl"))
     if not ours and (taken := sorted(name for name in OWN if (out / name).exists())):
         raise InputError(f"{out} already holds {', '.join(taken)}, which a run would replace. Choose another --out.")
 

@@ -88,6 +88,10 @@ class Rules:
     def threads(self, stage: str) -> Callable[[Wildcards], int]:
         return lambda wildcards: self._order(stage, wildcards).threads
 
+    def priority(self, stage: str) -> Callable[[Wildcards], float]:
+        """Start the longest jobs first, so that short ones fill the cores at the end."""
+        return lambda wildcards: self._order(stage, wildcards).seconds
+
     def group(self, stage: str) -> Callable[[Wildcards], str | None]:
         return lambda wildcards: self._order(stage, wildcards).group
 

@@ -19,6 +19,7 @@ class Asr(Section):
     engine: Literal["whisper", "vosk"]
     model: str
     language: str
+    vocabulary: Path | None
 
 
 class Diarization(Section):
@@ -26,6 +27,7 @@ class Diarization(Section):
     segmentation: str
     encoder: str
     pipeline: str
+    keep_background: bool
 
 
 class Roles(Section):
@@ -63,6 +65,7 @@ class Empathy(Section):
 class Labels(Section):
     pauses: Path | None
     empathy: Path | None
+    review: bool
     fully_coded: bool
     adjudicator: str | None
 

@@ -20,6 +20,7 @@ PATHS = (
     "recordings",
     "out",
     "cache",
+    "asr.vocabulary",
     "roles.background",
     "pauses.model",
     "labels.pauses",

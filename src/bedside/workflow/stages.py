@@ -26,8 +26,9 @@ STAGES = {
     "fetch_model": Stage("fetch a model", "fetch.job", "fetch", Cost(15, 0), Cost(3000, 0)),
     "decode": Stage("decode", "decode.job", "decode", Cost(0.5, 8), Cost(150, 5)),
     "interval_features": Stage("measure intervals", "intervals.job", "intervals", Cost(2, 4), Cost(350, 5)),
-    "diarize": Stage("diarize", "diarize.job", "diarize", Cost(1, 45), Cost(500, 100)),
-    "recognize": Stage("recognize words", "recognize.job", "recognize", Cost(2, 350), Cost(1500, 10)),
+    "detect_speech": Stage("find speech", "speech.job", "speech", Cost(0.5, 25), Cost(450, 130)),
+    "diarize": Stage("diarize", "diarize.job", "diarize", Cost(1, 22), Cost(300, 130)),
+    "recognize": Stage("recognize words", "recognize.job", "recognize", Cost(2, 240), Cost(1500, 10)),
     "read_transcript": Stage("read the transcript", "transcript.job", "transcript", Cost(0.3, 0.2), Cost(50, 10)),
     "find_pauses": Stage("find pauses", "pauses.job", "scoring", Cost(0.2, 1), Cost(60, 100)),
     "attribute": Stage("attribute words", "attribute.job", "attribute", Cost(0.3, 1), Cost(80, 20)),
@@ -41,7 +42,9 @@ STAGES = {
     "evaluate_pauses": Stage("evaluate pauses", "pauses.evaluate", "pauses_training", Cost(2, 0.2), Cost(200, 1)),
     "evaluate_empathy": Stage("evaluate empathy", "empathy.evaluate", "empathy_training", Cost(8, 0.3), Cost(300, 5)),
     "evaluate_engines": Stage("evaluate the engines", "engines.job", "engines", Cost(1, 0.5), Cost(200, 1)),
+    "evaluate_review": Stage("evaluate the review", "coverage.job", "scoring", Cost(1, 0.1), Cost(80, 1)),
     "tabulate": Stage("write the tables", "tabulate.job", "report", Cost(0.2, 0.15), Cost(50, 1)),
+    "export": Stage("write the exports", "export.job", "export", Cost(0.4, 0.4), Cost(100, 1)),
     "report": Stage("write the report", "report.job", "report", Cost(0.3, 0.1), Cost(80, 1.5)),
 }
 
@@ -49,5 +52,8 @@ STAGES = {
 VARIANTS = {
     "vosk": ("recognize.vosk", "vosk"),
     "pyannote": ("diarize.pyannote", "pyannote"),
+    "given": ("diarize.given", "given"),
+    "adapt_pauses": ("pauses.adapt", "pauses_training"),
+    "adapt_empathy": ("empathy.adapt", "empathy_training"),
     "paper": ("empathy.paper_job", "empathy_training"),
 }

@@ -1,21 +1,26 @@
 """Everything that the user supplied, read and checked before any work starts."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from bedside.core.errors import InputError
 from bedside.core.files import Json, hash_value
 from bedside.core.records import ROLES, Label
+from bedside.inputs.decisions import read_decisions
 from bedside.inputs.dictionary import read_dictionary
 from bedside.inputs.labels import read_labels
+from bedside.inputs.names import role_of
 from bedside.inputs.recordings import Recording, find_recordings
 from bedside.inputs.rttm import read_rttm
-from bedside.inputs.tables import Problems
-from bedside.inputs.transcripts import corpus_files, read_transcript, role_of
+from bedside.inputs.tables import Problems, read_text
+from bedside.inputs.transcripts import corpus_files, read_transcript
 from bedside.workflow.code import code_hash
 from bedside.workflow.identity import Identity
 from bedside.workflow.memo import Memo
 from bedside.workflow.schema import Settings
+
+VOCABULARY_LETTERS = 500  # about what Whisper's 220 places for earlier text can hold of rare names
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,7 @@ class Member:
     seconds: float | None  # None if the audio cannot be opened
     transcript: Json | None
     fingerprints: list[str]  # of its audio and transcript
+    decisions: list[Json]  # of coders
 
     @property
     def has_audio(self) -> bool:
@@ -35,6 +41,11 @@ class Member:
     @property
     def needs_role_model(self) -> bool:
         return self.transcript is None or "" in self.transcript["roles"]
+
+    @property
+    def needs_voices(self) -> bool:
+        """Say whether it is the audio that tells who speaks."""
+        return self.transcript is None or not self.transcript["named"]
 
     @property
     def names_roles(self) -> bool:
@@ -50,6 +61,7 @@ class Study:
     members: list[Member]
     labels: dict[str, dict[str, list[Label]]]  # by task, then by recording
     withdrawn: list[str]
+    vocabulary: list[str]
 
 
 def fingerprint(digest: str) -> str:
@@ -59,7 +71,8 @@ def fingerprint(digest: str) -> str:
 def _summarize_transcript(path: Path) -> Json:
     lines = read_transcript(path)
     roles = sorted({role_of(speaker) for speaker in {line.speaker for line in lines}})
-    return {"timed": lines[0].start is not None, "end": max(line.end or 0 for line in lines), "roles": roles}
+    end = max(line.end or 0 for line in lines)
+    return {"timed": lines[0].start is not None, "end": end, "roles": roles, "named": bool(lines[0].speaker)}
 
 
 def _transcript(path: Path, memo: Memo) -> Json:
@@ -76,7 +89,7 @@ def _audio_seconds(path: Path, memo: Memo, exact: bool = False) -> float | None:
     return seconds
 
 
-def _member(recording: Recording, settings: Settings, identity: Identity, memo: Memo) -> Member:
+def _member(recording: Recording, settings: Settings, identity: Identity, memo: Memo, decisions: list[Json]) -> Member:
     files = recording.files
     transcript = _transcript(files["transcript"], memo) if "transcript" in files else None
     seconds = transcript["end"] if transcript else None
@@ -93,12 +106,14 @@ def _member(recording: Recording, settings: Settings, identity: Identity, memo: 
                 )
     elif transcript and not transcript["timed"]:
         raise InputError(f"{files['transcript'].name} has no times, so {recording.name} needs audio to align it to.")
+    elif transcript and not transcript["named"]:
+        raise InputError(f"{files['transcript'].name} names no speakers, so {recording.name} needs audio to tell them.")
     if "reference" in files:
         _transcript(files["reference"], memo)
-    if "rttm" in files:
-        read_rttm(files["rttm"], recording.name)
+    for column in files.keys() & {"rttm", "speakers"}:
+        read_rttm(files[column], recording.name)
     marks = [fingerprint(memo.hash(files[column])) for column in ("audio", "transcript") if column in files]
-    return Member(recording, identity.id_of(recording.name), seconds, transcript, marks)
+    return Member(recording, identity.id_of(recording.name), seconds, transcript, marks, decisions)
 
 
 def _labels(path: Path, task: str, members: list[Member], ignored: list[str], memo: Memo) -> dict[str, list[Label]]:
@@ -115,15 +130,29 @@ def _labels(path: Path, task: str, members: list[Member], ignored: list[str], me
     return labels
 
 
+def _vocabulary(settings: Settings) -> list[str]:
+    if not (path := settings.asr.vocabulary):
+        return []
+    if settings.asr.engine != "whisper":
+        raise InputError("asr.vocabulary works only with asr.engine=whisper.")
+    terms = list(dict.fromkeys(filter(None, (term.strip(' "') for term in re.split(r"[\r\n,;\t]", read_text(path))))))
+    if len(", ".join(terms)) > VOCABULARY_LETTERS:
+        raise InputError(
+            f"{path.name} is over {VOCABULARY_LETTERS} letters long. Keep the names that are misheard most."
+        )
+    return terms
+
+
 def load_study(settings: Settings, identity: Identity, memo: Memo) -> Study:
     """Read the study, or raise an error that lists all its problems."""
     if settings.recordings is None:
         raise InputError("Give the recordings: a file, a folder or a sample sheet.")
     problems, members, withdrawn = Problems(), [], []
     recordings, unusable = find_recordings(settings.recordings, problems)
+    decisions = read_decisions(settings.out)
     for recording in recordings:
         try:
-            member = _member(recording, settings, identity, memo)
+            member = _member(recording, settings, identity, memo, decisions.get(recording.name, []))
         except InputError as error:
             problems += error.problems
             unusable.append(recording.name)
@@ -144,5 +173,8 @@ def load_study(settings: Settings, identity: Identity, memo: Memo) -> Study:
     if settings.empathy.dictionary:
         with problems.gather():
             read_dictionary(settings.empathy.dictionary)
+    vocabulary = []
+    with problems.gather():
+        vocabulary = _vocabulary(settings)
     problems.check()
-    return Study(members, labels, withdrawn)
+    return Study(members, labels, withdrawn, vocabulary)

@@ -7,10 +7,8 @@ import numpy as np
 from bedside.core.audio import RATE, Audio, samples
 from bedside.core.frames import Array
 from bedside.core.runtime import Session
-from bedside.core.speech import STEP
+from bedside.core.speech import STEP, STRIDE, WINDOW, overlap_add
 
-WINDOW = 500  # frames of `STEP` seconds
-STRIDE = 250
 BATCH = 8
 # The model's classes are sets of speakers: nobody, each of three, and each pair.
 _POWERSET = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
@@ -33,12 +31,14 @@ def segment(audio: Audio, model: Session) -> tuple[Array, Array]:
     return 1 - classes[..., 0], classes @ _POWERSET
 
 
-def overlap_add(windows: Array, frames: int) -> Array:
-    """Average overlapping windows (windows, frames, columns), trusting their middles most."""
-    taper = np.hamming(WINDOW).astype(np.float32)[:, None]
-    total = np.zeros(((len(windows) - 1) * STRIDE + WINDOW, windows.shape[2]), np.float32)
-    weight = np.zeros((len(total), 1), np.float32)
-    for index, window in enumerate(windows):
-        total[index * STRIDE :][:WINDOW] += taper * window
-        weight[index * STRIDE :][:WINDOW] += taper
-    return (total / weight)[:frames]
+def heard(anyone: Array, activity: Array, frames: int) -> tuple[Array, Array]:
+    """Return, on the recording's clock, the probability that anyone speaks and that two do."""
+    joined = overlap_add(np.stack([anyone, activity.sum(axis=2) - anyone], axis=2), frames)
+    return joined[:, 0].clip(0, 1), joined[:, 1]
+
+
+def levels(audio: Audio, frames: int) -> Array:
+    pieces = (audio.read(start, start + 60) for start in range(0, math.ceil(audio.duration), 60))
+    power = np.concatenate([(piece.reshape(-1, samples(STEP)) ** 2).mean(axis=1) for piece in pieces])
+    level: Array = 10 * np.log10(power[:frames] + 1e-10)
+    return level

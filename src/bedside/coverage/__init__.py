@@ -1,0 +1,1 @@
+"""What coders' decisions say about the models, and about each other."""

@@ -1,0 +1,18 @@
+"""How the report writes numbers. An empty cell stays empty."""
+
+
+def clock(seconds: float | str) -> str:
+    minutes, rest = divmod(int(float(seconds)), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+
+
+def percent(share: float | str) -> str:
+    return "" if share == "" else f"{float(share):.0%}"
+
+
+def decimal(value: float | str) -> str:
+    return "" if value == "" else f"{float(value):.1f}"
+
+
+def whole(value: float | str) -> str:
+    return "" if value == "" else f"{float(value):.0f}"

@@ -1,0 +1,1 @@
+"""Where anyone speaks, and which of that speech belongs to the conversation."""
