@@ -40,11 +40,10 @@ empathy:
   threshold: 0.5  # the score from which an opportunity is listed in moments.csv and counted
   segment_seconds: 25
   encoder: Xenova/all-MiniLM-L6-v2  # a sentence encoder in ONNX form
-  # The paper's feature sets, and also cepstrum. Acoustic ones need audio for every recording. `enhanced` takes prosody.
-  features: [doc2vec, dictionary, empath, prosody]
   # The rest is for the paper's method.
   dictionary: null  # your LIWC .dic or .dicx file; null is Bedside's open dictionary
   background: null  # a transcript, or a folder of them, from which doc2vec also learns
+  features: [doc2vec, dictionary, empath, prosody]  # also cepstrum; acoustic ones need audio for every recording
   undersample: 5  # one negative in this many is kept
   grid:
     c: [0.01, 0.1, 1]

@@ -1,12 +1,8 @@
-"""Accuracy on public data, through the installed command: `python benchmarks/accuracy.py DATA [PART...]`.
+"""Accuracy on public data, through the installed command: `python -m benchmarks.accuracy DATA [PART...]`.
 
 DATA is laid out as docs/models.md describes. Results are cached in --work, so a second run is quick.
 """
 
-import argparse
-import subprocess
-import sys
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -17,30 +13,8 @@ from bedside.core.tables import read_table, write_table
 from bedside.inputs.labels import read_labels
 from bedside.learning.truth import WHOLE, by_coder, resolve
 from bedside.pauses.metrics import compare, measures
-
-
-def run(out: Path, source: Path, *settings: str) -> Path:
-    options = [word for setting in settings for word in ("--set", setting)]
-    subprocess.run(
-        [sys.executable, "-m", "bedside", "run", source, "--out", out, *options], check=True, stdout=sys.stderr
-    )
-    return out
-
-
-def show(measure: str, value: float | str, baseline: str = "") -> None:
-    text = value if isinstance(value, str) else f"{value:.1%}"
-    print(f"| {measure} | {text} | {baseline} |", flush=True)
-
-
-def first_row(out: Path, table: str) -> dict[str, str]:
-    return read_table(out / "evaluation" / f"{table}.csv")[0]
-
-
-def grouped(path: Path) -> dict[str, list[dict[str, str]]]:
-    rows = defaultdict(list)
-    for row in read_table(path):
-        rows[row["recording"]].append(row)
-    return rows
+from benchmarks import speakers, transfer
+from benchmarks.running import first_row, grouped, main, run, show
 
 
 def show_pauses(name: str, out: Path, labels: Path, baseline: str) -> None:
@@ -55,7 +29,9 @@ def show_pauses(name: str, out: Path, labels: Path, baseline: str) -> None:
         f"Pause sensitivity / PPV, {name}", f"{scores['strict_sensitivity']:.1%} / {scores['strict_ppv']:.1%}", baseline
     )
     show(
-        f"Median boundary error, {name}", f"{np.median([e for each in results for e in each.boundary_errors()]):.2f} s"
+        f"Median boundary error, {name}",
+        f"{np.median([e for each in results for e in each.boundary_errors()]):.2f} s",
+        "",
     )
 
 
@@ -96,7 +72,7 @@ def _empathy(data: Path, work: Path, name: str, baseline: str) -> None:
         show(f"Empathy AP / audio to hear for 80%, `{name}`, `{method}`", both, baseline)
         if (out / "evaluation/empathy/responses.csv").exists():
             accuracy = float(first_row(out, "empathy/responses")["balanced_accuracy"])
-            show(f"Empathic or missed response, balanced accuracy, `{name}`", accuracy)
+            show(f"Empathic or missed response, balanced accuracy, `{name}`", accuracy, "")
 
 
 def clinic(data: Path, work: Path) -> None:
@@ -122,13 +98,6 @@ def shuffled(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (visits, ward, paper_pauses, clinic, counselling, shuffled)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
-    parser.add_argument("--work", type=Path, default="results/benchmarks")
-    arguments = parser.parse_args()
-    arguments.work.mkdir(parents=True, exist_ok=True)
-    print("| Measure | Bedside | Baseline |\n| --- | --- | --- |")
-    for part in arguments.parts or parts:
-        parts[part](arguments.data.resolve(), arguments.work.resolve())
+    audio = visits, ward, paper_pauses, speakers.mixed, speakers.frail, speakers.der
+    text = speakers.relatives, clinic, counselling, shuffled, transfer.cancer
+    main(__doc__, ["Measure", "Bedside", "Baseline"], *audio, *text)

@@ -167,6 +167,6 @@ class Room:
         return sound
 
 
-def true_pauses(talk: Talk, shortest: float) -> list[tuple[float, float]]:
+def true_pauses(talk: Talk, shortest: float, longest: float = np.inf) -> list[tuple[float, float]]:
     silences = runs(~talk.speech.any(axis=0), STEP)[1:-1]
-    return [span for span in silences if span.end - span.start >= shortest]
+    return [span for span in silences if shortest <= span.end - span.start < longest]

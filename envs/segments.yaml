@@ -3,6 +3,7 @@ channels:
 dependencies:
   - python=3.11
   - numpy=2.4.6
+  - pysoundfile=0.14.0
   - pip=26.*
   - pip:
       - charset-normalizer==3.5.3

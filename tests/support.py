@@ -8,6 +8,7 @@ import random
 import shutil
 import subprocess
 import sys
+import uuid
 from functools import cache
 from pathlib import Path
 
@@ -15,8 +16,15 @@ import av
 import numpy as np
 import pytest
 import soundfile
+from scipy.signal import fftconvolve
 
-from bedside.workflow.home import PACKAGE
+from bedside.core.job import Job
+from bedside.decode.job import decode
+from bedside.inputs.decisions import append, decisions_file
+from bedside.speech import job as speech_job
+from bedside.workflow.home import PACKAGE, STARTERS
+from bedside.workflow.identity import Identity
+from bedside.workflow.runner import now
 
 ROOT = Path(__file__).parents[1]
 DEMO = PACKAGE / "demo"
@@ -29,6 +37,11 @@ def needs(*tools):
     """Skip a test whose program or library is missing. Under .ci/run nothing may be missing."""
     missing = [tool for tool in tools if not (shutil.which(tool) or importlib.util.find_spec(tool))]
     return pytest.mark.skipif(bool(missing) and not os.getenv("BEDSIDE_TEST_ALL"), reason=f"needs {missing}")
+
+
+isolated = pytest.mark.skipif(
+    os.geteuid() != 0 and not os.getenv("BEDSIDE_TEST_ALL"), reason="needs root, for a namespace"
+)
 
 
 @cache
@@ -45,6 +58,21 @@ def speech(name=SCAN, start=0, end=1000):
 def write_wav(path, sound, rate=RATE, subtype="PCM_16"):
     path.parent.mkdir(parents=True, exist_ok=True)
     soundfile.write(path, sound, rate, subtype, format="WAV")
+    return path
+
+
+def encode(path, codec, sound, picture=None):
+    """Compress a sound, beside a video or cover art if `picture` names a codec."""
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, 48000, layout="mono", bit_rate=64000)
+        if picture:
+            video = container.add_stream(
+                picture, 1, width=64, height=64, pix_fmt="rgb24" if picture == "png" else "yuv420p"
+            )
+            container.mux([*video.encode(av.VideoFrame.from_ndarray(np.zeros((64, 64, 3), "u1"))), *video.encode(None)])
+        frame = av.AudioFrame.from_ndarray(sound[None], "flt", "mono")
+        frame.sample_rate, frame.pts = RATE, 0
+        container.mux([*stream.encode(frame), *stream.encode(None)])
     return path
 
 
@@ -132,3 +160,31 @@ def written_study(folder, count=6):
     write_csv(folder / "labels.csv", "recording,start,end,label,response", labels)
     listed = [(f"visit{number}", f"visit{number}.csv", f"person{number}") for number in range(count)]
     return write_csv(folder / "samples.csv", "recording,transcript,patient", listed)
+
+
+def background_talk(sound, decibels):
+    """Return the other demo conversation with its silences cut out, as if from a television across the room."""
+    talk = np.concatenate([speech(FOLLOW_UP, start, end) for start, end, *_ in script(FOLLOW_UP)])
+    times = np.arange(RATE // 2) / RATE
+    echo = np.random.default_rng(0).normal(size=len(times)) * np.exp(-12 * times)
+    far = fftconvolve(np.resize(talk, len(sound)), echo)[: len(sound)]
+    return far * sound.std() / far.std() * 10 ** (decibels / 20)
+
+
+def detect_speech(folder, audio, models, restored=()):
+    decode(audio, folder, None, None, 1)
+    settings = {"device": "cpu", "restored": restored, "keep_background": False}
+    speech_job.run(Job(settings, models | {"decode": folder, "foreground": STARTERS / "foreground"}, [folder]))
+
+
+def decide(out, recording, kind, coder="ana", **fields):
+    """Store a decision as the review's server would, and return its id."""
+    decision = {"id": uuid.uuid4().hex, "at": now(), "recording": recording, "coder": coder, "kind": kind, "heard": 0}
+    append(decisions_file(out, Identity.load(out).id_of(recording)), decision | fields)
+    return decision["id"]
+
+
+def mark(task, start, end, verdict="accepted", **more):
+    """Return the fields of a verdict on a candidate."""
+    fields = {"kind": "mark", "task": task, "start": start, "end": end, "about": (start, end), "verdict": verdict}
+    return fields | {"coder": "ana", "code": "", "origin": "candidate", "settles": False} | more

@@ -11,7 +11,7 @@ from bedside.attribute.ngrams import estimate
 from bedside.attribute.roles import RoleModels, open_pair, role_sentences
 from bedside.attribute.speakers import assign
 from bedside.core.records import Word
-from bedside.core.speech import Speech
+from bedside.core.speech import Speech, Voices
 from bedside.workflow.home import STARTERS
 
 
@@ -70,5 +70,5 @@ def test_the_starter_puts_family_on_the_patients_side(speaker, role):
 def test_a_doubtful_word_stays_with_its_sentence():
     voices = np.repeat([[1, 0], [0.4, 0.6], [0, 1]], 25, axis=0)
     words = [Word(0, 0.5, "Any"), Word(0.5, 1, "pain?"), Word(1, 1.5, "No.")]
-    found = assign(words, Speech(np.ones(75), np.zeros(75), voices))
+    found = assign(words, Speech(*[np.ones(75)] * 4), Voices(["speaker1", "speaker2"], voices))
     assert [word.speaker for word in found] == ["speaker1", "speaker1", "speaker2"]

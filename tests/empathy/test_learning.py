@@ -10,8 +10,9 @@ from bedside.core.spans import Span
 from bedside.empathy import doc2vec
 from bedside.empathy.fitting import calibrate, fit_svm, tune, undersample
 from bedside.empathy.kernels import decide, probability
-from bedside.empathy.metrics import average_precision, detection_rates, kappa, tally
+from bedside.empathy.metrics import average_precision, detection_rates
 from bedside.empathy.targets import children, segment_targets
+from bedside.learning.agreement import kappa, tally
 from bedside.learning.truth import by_coder, resolve
 
 

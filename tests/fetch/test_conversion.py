@@ -11,7 +11,7 @@ from bedside.core.audio import mel_power
 from bedside.core.runtime import open_model
 from bedside.fetch import resemblyzer, whisper
 from bedside.fetch.download import from_hub, from_package
-from bedside.recognize.whisper import Whisper, log_mel
+from bedside.recognize.whisper import VERBATIM, Whisper, log_mel
 from bedside.workflow.memo import Memo
 from bedside.workflow.pretrained import configured
 from bedside.workflow.settings import from_options, load_settings
@@ -42,8 +42,10 @@ def test_whisper_writes_what_the_original_writes(tmp_path):
     features = transformers.WhisperFeatureExtractor()(sound, sampling_rate=16000).input_features
     np.testing.assert_allclose(log_mel(sound, 80), features, atol=1e-3)
     original = transformers.WhisperForConditionalGeneration.from_pretrained(source)
-    written = original.generate(torch.tensor(np.array(features)), language="en", task="transcribe")[0]
-    expected = transformers.PreTrainedTokenizerFast(tokenizer_file=str(source / "tokenizer.json")).decode(written, True)
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_file=str(source / "tokenizer.json"))
+    hint = torch.tensor(tokenizer.encode(f"<|startofprev|>{VERBATIM}", add_special_tokens=False))
+    written = original.generate(torch.tensor(np.array(features)), language="en", task="transcribe", prompt_ids=hint)[0]
+    expected = tokenizer.decode(written, True)
     whisper.convert(source, tmp_path, quantize=False)
     (words,) = Whisper(tmp_path, "en").transcribe([sound])
     assert [word.text for word in words] == expected.replace('"', "").split()
@@ -52,3 +54,14 @@ def test_whisper_writes_what_the_original_writes(tmp_path):
 def test_a_checkpoint_cannot_call_anything():
     with pytest.raises(KeyError, match="print"):
         resemblyzer.read_checkpoint(io.BytesIO(pickle.dumps(print)))
+
+
+def test_the_graphs_in_bytes_stay_close_to_those_in_full_precision(models, tmp_path):
+    whisper.convert(from_hub("openai/whisper-tiny", PINNED["asr"].revision, whisper.FILES), tmp_path, quantize=False)
+    mel = {"mel": log_mel(speech(start=33, end=62), 80)}
+    (exact,) = open_model(tmp_path / "encoder.onnx", 1).run(["audio_values3"], mel)
+    whole, step, centre = open_model(models["asr"] / "encoder.onnx", 1).run(
+        ["audio_values3", "audio_value_step3", "audio_centre3"], mel
+    )
+    assert np.abs(whole).max() <= 63  # or two products could overflow on processors without VNNI
+    assert np.corrcoef((whole * step + centre).ravel(), exact.ravel())[0, 1] > 0.97

@@ -22,7 +22,7 @@ def test_table_2s_counts_give_the_papers_figures():
 def pauses_in(intervals, audible=(Span(0, 99),)):  # noqa: B008
     silence = np.array([mark == "." for mark in intervals], float)
     talking = np.repeat(1 - silence, 25)
-    evidence = Evidence(silence, Speech(talking, talking, talking[:, None]), audible)
+    evidence = Evidence(Speech(*[talking] * 4), audible)
     return [pause[:2] for pause in find_pauses(silence, "paper", evidence, 2.0)]
 
 

@@ -1,10 +1,12 @@
 import itertools
 
 import numpy as np
+from scipy.signal import fftconvolve
 from support import speech
 
 from bedside.core.records import Word
 from bedside.core.spans import Span, duration
+from bedside.recognize.dereverberation import dereverberate
 from bedside.recognize.timing import monotonic_path
 from bedside.recognize.whisper import Whisper, loop_start
 from bedside.recognize.windows import Window, pack
@@ -13,8 +15,8 @@ from bedside.recognize.windows import Window, pack
 def test_silence_is_left_out_and_long_speech_is_cut_where_it_is_quietest():
     level = np.zeros(5000)
     level[3995:4005] = -40
-    windows = pack([Span(1, 5), Span(20, 24), Span(60, 99)], level, 100)
-    assert windows[0].pieces[:2] == [(0.75, 5.25), (19.75, 24.25)]
+    windows = pack([Span(1, 5), Span(20, 24), Span(61, 99)], level)
+    assert np.allclose(windows[0].pieces[:2], [(0.85, 5.15), (19.85, 24.15)], atol=0.02)
     assert abs(windows[-1].pieces[0].start - 80) < 0.1
     assert max(sum(map(duration, window.pieces)) for window in windows) <= 30
 
@@ -41,3 +43,16 @@ def test_words_do_not_depend_on_the_batch_and_run_forward_in_time(models):
     assert together == [whisper.transcribe([sound])[0] for sound in sounds]
     assert "scared" in " ".join(word.text for word in together[0])
     assert all(a.start <= a.end <= b.start for a, b in itertools.pairwise(together[1]))
+
+
+def test_a_vocabulary_sets_a_spelling(models):
+    (words,) = Whisper(models["asr"], "en", vocabulary=["Skared"]).transcribe([speech(start=50, end=61)])
+    assert "skared" in " ".join(word.text for word in words).lower()
+
+
+def test_dereverberation_takes_out_late_echoes_and_leaves_dry_speech():
+    dry, times = speech(start=33, end=49), np.arange(8000) / 16000
+    echoes = np.random.default_rng(0).normal(0, 0.03, len(times)) * np.exp(-12 * times) * (times > 0.03)
+    wet = dry + fftconvolve(dry, echoes)[: len(dry)]
+    assert np.std(dereverberate(wet) - dry) < 0.85 * np.std(wet - dry)
+    assert np.corrcoef(dereverberate(dry), dry)[0, 1] > 0.97

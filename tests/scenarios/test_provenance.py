@@ -16,7 +16,7 @@ def test_a_record_says_how_its_output_was_made(heard):
     out = heard / "results"
     decode, recognize = (records(out)["scan", stage] for stage in ("decode", "recognize"))
     assert decode["inputs"]["audio"]["sha256"] == hashlib.sha256((heard / "audio/scan.wav").read_bytes()).hexdigest()
-    ((path, digest),) = next(iter(recognize["outputs"].values()))["files"].items()
+    *_, (path, digest) = next(iter(recognize["outputs"].values()))["files"].items()
     assert digest == hashlib.sha256((out / path).read_bytes()).hexdigest()
     assert recognize["inputs"]["model"]["revision"].startswith("169d4a43")
     assert recognize["packages"]["onnxruntime"] == recognize["libraries"]["onnxruntime"]

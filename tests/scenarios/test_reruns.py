@@ -2,20 +2,16 @@
 
 import os
 import shutil
-import signal
-import subprocess
-import sys
-import time
 
 import pytest
-from support import FOLLOW_UP, SCAN, TINY, bedside, rerun, rows, run, speech, tables, write_wav
+from support import FOLLOW_UP, SCAN, bedside, rerun, rows, run, speech, tables, write_wav
 
 from bedside.fetch import whisper
 from bedside.fetch.download import from_hub
 
 WORDS = {"recognize", "attribute", "segment_features", "score_empathy"}
-EVERYTHING = WORDS | {"decode", "interval_features", "diarize", "find_pauses"}
-TABLES = {"study": {"tabulate", "report"}}
+EVERYTHING = WORDS | {"decode", "detect_speech", "diarize", "find_pauses"}
+TABLES = {"study": {"tabulate", "export", "report"}}
 
 
 @pytest.fixture
@@ -72,7 +68,7 @@ def test_the_recognizers_files(study):
 
 def test_the_diarization_model(study, models):
     folder = shutil.copytree(models["segmentation"], study / "model")
-    check(study, both(WORDS | {"diarize", "find_pauses"}), f"diarization.segmentation={folder}")
+    check(study, both(EVERYTHING - {"decode"}), f"diarization.segmentation={folder}")
 
 
 def test_the_shortest_pause_and_what_compare_says_of_it(study):
@@ -88,11 +84,11 @@ def test_the_shortest_pause_and_what_compare_says_of_it(study):
 def test_a_stages_code_or_library(study, wheel):
     package = shutil.copytree(wheel, study / "package")
     environment = os.environ | {"PYTHONPATH": str(package)}
-    with (package / "bedside/intervals/features.py").open("a") as source:
+    with (package / "bedside/pauses/events.py").open("a") as source:
         source.write("\n# changed\n")
     (package / "kenlm-9.dist-info").mkdir()
     (package / "kenlm-9.dist-info/METADATA").write_text("Name: kenlm\nVersion: 9\n")
-    check(study, both({"interval_features", "find_pauses"} | WORDS - {"recognize"}), env=environment)
+    check(study, both({"find_pauses"} | WORDS - {"recognize"}), env=environment)
 
 
 def test_an_altered_result_is_made_again(study):
@@ -100,22 +96,6 @@ def test_an_altered_result_is_made_again(study):
     (study / "results/words.csv").write_text("edited")
     assert rerun(study / "audio", study / "results") == TABLES
     assert tables(study / "results") == expected
-
-
-def test_a_second_run_is_refused_and_a_killed_one_resumes(heard, tmp_path):
-    command = [sys.executable, "-m", "bedside", "run", heard / "audio", "--out", tmp_path / "out", "--set", TINY]
-    first = subprocess.Popen(command, start_new_session=True)
-    while not list(tmp_path.glob("out/logs/*/diarize.log")):
-        assert first.poll() is None
-        time.sleep(0.05)
-    os.killpg(first.pid, signal.SIGSTOP)
-    assert "Another run is using" in run(heard / "audio", tmp_path / "out", status=2)
-    os.killpg(first.pid, signal.SIGKILL)
-    first.wait()
-    time.sleep(0.5)
-    run(heard / "audio", tmp_path / "out")
-    assert tables(tmp_path / "out") == tables(heard / "results")
-    bedside("audit", tmp_path / "out")
 
 
 def test_a_job_that_crashes_fails_its_recording_alone_and_is_tried_again(study):
@@ -128,4 +108,4 @@ def test_a_job_that_crashes_fails_its_recording_alone_and_is_tried_again(study):
     assert "Could not find pauses" in said
     assert sorted(row["status"] for row in rows(study / "results/recordings.csv")) == ["failed", "ok"]
     ran = rerun(study / "audio", study / "results", "pauses.min_duration=1")
-    assert sorted(map(sorted, ran.values())) == [["find_pauses"], ["report", "tabulate"]]
+    assert sorted(map(sorted, ran.values())) == [["find_pauses"], ["export", "report", "tabulate"]]

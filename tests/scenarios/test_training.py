@@ -17,7 +17,7 @@ from support import (
     write_wav,
 )
 
-LEARNING = {"train_empathy", "evaluate_empathy", "tabulate", "report"}
+LEARNING = {"train_empathy", "evaluate_empathy", "tabulate", "export", "report"}
 SMALL_GRID = "empathy.grid={c: [1], gamma: [0.001, 0.01], class_weight: [1, 5]}"
 
 
@@ -164,8 +164,11 @@ def test_both_papers_on_a_study_with_audio_and_two_coders(models, tmp_path):
     ]
 
     ran = rerun(sheet, out, *settings, "pauses.min_duration=3")
-    assert ran == {name: {"find_pauses"} for name in parts} | {"study": {"evaluate_pauses", "tabulate", "report"}}
-    ran = rerun(sheet, out, *settings, "pauses.method=enhanced")
-    assert (ran["a"], "train_pauses" in ran["study"]) == ({"find_pauses"}, True)
+    assert ran == {name: {"find_pauses"} for name in parts} | {
+        "study": {"evaluate_pauses", "tabulate", "export", "report"}
+    }
+    ran = rerun(sheet, out, *settings, "pauses.method=enhanced", "empathy.method=enhanced")
+    assert (ran["a"], "train_pauses" in ran["study"]) == ({"find_pauses", "score_empathy"}, True)
+    assert json.loads((out / "models/empathy/model.json").read_text())["prosody"]
     run(tmp_path / "b.wav", tmp_path / "other", "only=pauses", f"pauses.model={out}/models/pauses")
     assert [(r["pauses"], r["pause_model"]) for r in rows(tmp_path / "other/recordings.csv")] == [("2", "named")]

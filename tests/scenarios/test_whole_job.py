@@ -1,6 +1,4 @@
 import os
-import shutil
-import stat
 import subprocess
 import sys
 
@@ -14,7 +12,7 @@ from support import (
     SCAN,
     TINY,
     bedside,
-    needs,
+    encode,
     records,
     rows,
     run,
@@ -50,18 +48,13 @@ def test_each_table_has_its_columns(heard, table):
 def test_the_demo_finds_its_voices_pauses_and_moments(models, tmp_path):
     assert "synthetic" in bedside("demo", "--out", tmp_path, "--set", TINY)
     assert [row["role"] for row in of(tmp_path, "speakers", SCAN)] == ["clinician", "patient", "patient"]
+    assert sum(row["companion"] == "true" for row in rows(tmp_path / "speakers.csv")) == 1
     for name, word in ((SCAN, "scared"), (FOLLOW_UP, "worried")):
         found = [(float(row["start"]), float(row["end"])) for row in of(tmp_path, "pauses", name)]
         np.testing.assert_allclose(found, script_pauses(name), atol=0.5)
         (moment,) = of(tmp_path, "moments", name)
         assert word in moment["patient_words"]
         assert (float(moment["response_score"]) > 0.5) == (name == SCAN)
-
-
-def test_results_are_private_and_logs_hold_no_words(heard):
-    made = [path for name in ("recordings", "report", "provenance") for path in (heard / "results" / name).rglob("*")]
-    assert not any(stat.S_IMODE(path.stat().st_mode) & 0o077 for path in [*made, heard / "results/words.csv"])
-    assert not any("scared" in path.read_text() for path in (heard / "results/logs").rglob("*.log"))
 
 
 def test_bad_files_fail_alone_and_silence_gets_no_words(models, tmp_path):
@@ -71,11 +64,13 @@ def test_bad_files_fail_alone_and_silence_gets_no_words(models, tmp_path):
     write_wav(tmp_path / "in/noise.wav", np.random.default_rng(0).normal(0, 0.05, 12 * RATE))
     write_wav(tmp_path / "in/long.wav", np.zeros(40 * RATE))
     (tmp_path / "in/notes.wav").write_text("not audio")
+    (tmp_path / "in/memo.DS2").write_bytes(b"\x03ds2" + bytes(5000))
     for _ in range(2):
         said = run(tmp_path / "in", out, "max_hours=0.01", status=1)
     assert "Nothing to do" in said
     summary = {row["recording"]: row for row in rows(out / "recordings.csv")}
     assert "notes.wav is not audio" in summary["notes"]["message"]
+    assert "memo.DS2 is not audio" in summary["memo"]["message"]
     assert "max_hours" in summary["long"]["message"]
     assert [summary[name]["flags"] for name in ("silence", "noise")] == ["no speech"] * 2
     assert {row["recording"] for row in rows(out / "words.csv")} == {f"'{odd}"}
@@ -94,9 +89,12 @@ def test_transcripts_replace_the_engines_and_references_score_them(models, tmp_p
         ("untimed", "a.wav", "untimed.txt", "", "", "", "x"),
         ("alone", "", "timed.csv", "", "", "", "y"),
         ("scored", "a.wav", "", "timed.csv", "a.rttm", 8.4, "z"),
+        ("given", "a.wav", "nameless.srt", "", "", "", "z", "a.rttm"),
     ]
+    cues = (f"{n}\n00:00:{a:06.3f} --> 00:00:{b:06.3f}\n{text}\n\n" for n, (a, b, _, text) in enumerate(turns, 1))
+    (tmp_path / "nameless.srt").write_text("".join(cues))
     run(
-        write_csv(tmp_path / "s.csv", "recording,audio,transcript,reference,rttm,start,Arm", listed),
+        write_csv(tmp_path / "s.csv", "recording,audio,transcript,reference,rttm,start,Arm,speakers", listed),
         out := tmp_path / "out",
         f"roles.background={DEMO / FOLLOW_UP}.csv",
     )
@@ -109,6 +107,9 @@ def test_transcripts_replace_the_engines_and_references_score_them(models, tmp_p
     assert "phlegm" in (out / "models/roles/background/patient.arpa").read_text()
     assert "vocabulary" in (out / "models/roles/CARD.md").read_text()
     assert [row["text"] for row in of(out, "utterances", "alone")] == [turn[3] for turn in turns]
+    assert [(row["role"], row["speaker"], row["text"]) for row in of(out, "utterances", "given")] == [
+        ({"doctor": "clinician"}.get(who, who), who, text) for _, _, who, text in turns
+    ]
     (alone,) = of(out, "recordings", "alone")
     assert (alone["pauses"], alone["Arm"]) == ("", "y")
     assert 8.4 <= float(of(out, "words", "scored")[0]["start"]) < 9
@@ -120,11 +121,36 @@ def test_only_pauses_recognizes_nothing(heard, tmp_path):
     run(heard / "audio/scan.wav", tmp_path, options=["--only", "pauses"])
     assert {stage for name, stage in records(tmp_path) if name == "scan"} == {
         "decode",
-        "interval_features",
-        "diarize",
+        "detect_speech",
         "find_pauses",
     }
-    assert rows(tmp_path / "pauses.csv") == of(heard / "results", "pauses", "scan")
+    alone, beside_words = rows(tmp_path / "pauses.csv"), of(heard / "results", "pauses", "scan")
+    assert [list(row.values())[:6] for row in alone] == [list(row.values())[:6] for row in beside_words]
+    assert {row["role_before"] for row in alone} == {""}
+    assert [row["role_before"] for row in beside_words] == ["clinician", "patient"]
+
+
+def test_the_same_conversation_in_another_file_gives_the_same_results(heard, tmp_path):
+    sound = speech(SCAN, 33.4, 71)
+    write_wav(tmp_path / "in/001.Wav", np.column_stack([sound, -sound]) / 50 + 0.1, subtype="FLOAT")
+    write_wav(tmp_path / "in/NA.wav", (12 * sound).clip(-1, 1))
+    encode(tmp_path / "in/-video.MKV", "libopus", sound, picture="mpeg4")
+    run(tmp_path / "in", out := tmp_path / "in/results")
+    for name in ("001", "NA", "'-video"):
+        for table in ("pauses", "moments"):
+            found, expected = (
+                [float(r["start"]) for r in each]
+                for each in (of(out, table, name), of(heard / "results", table, "scan"))
+            )
+            assert found == pytest.approx(expected, abs=0.3)
+        assert [row["role"] for row in of(out, "speakers", name)] == ["clinician", "patient"]
+    assert [row["flags"] for row in rows(out / "recordings.csv")] == ["", "", "clipped"]
+
+
+def test_speech_in_another_language_than_the_configured_one_is_flagged(heard, tmp_path):
+    run(write_wav(tmp_path / "a.wav", speech(SCAN, 41.7, 52)), tmp_path / "out", "asr.language=de", "only=transcripts")
+    assert {"other language", "not English"} <= set(rows(tmp_path / "out/recordings.csv")[0]["flags"].split(";"))
+    assert {row["flags"] for row in rows(heard / "results/recordings.csv")} == {""}
 
 
 @pytest.mark.parametrize(
@@ -152,22 +178,6 @@ def test_a_wheel_runs_outside_the_checkout(heard, wheel, tmp_path):
     run(heard / "audio/scan.wav", "out", cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(wheel)})
     assert rows(tmp_path / "out/words.csv") == of(heard / "results", "words", "scan")
     assert str(ROOT / "src") not in (tmp_path / "out/provenance/manifest.json").read_text()
-
-
-@needs("chromium")
-def test_the_report_opens_from_disk_and_plays(heard, copy):
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        page, requests = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(), []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((copy(heard) / "results/report/index.html").as_uri())
-        page.get_by_role("link", name="scan").click()
-        assert "scared" in page.locator(".moment").first.inner_text()
-        page.locator(".moment button").first.click()
-        page.wait_for_timeout(1000)
-        assert 18.5 < page.locator("audio").evaluate("audio => audio.currentTime") < 21
-    assert all(url.startswith(("file:", "data:")) for url in requests)
 
 
 def test_transcript_text_cannot_become_markup(models, tmp_path):

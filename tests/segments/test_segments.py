@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
+import soundfile
 from empath import Empath
+from support import RATE
 
+from bedside.core.audio import Audio
 from bedside.core.records import Utterance
-from bedside.segments import lexicons
+from bedside.segments import lexicons, prosody
 from bedside.segments.cutting import cut
 from bedside.segments.meaning import SentenceEncoder
 
@@ -40,3 +43,18 @@ def test_an_embedding_follows_meaning_and_not_its_neighbours(models):
     scared, afraid, tablets = encode(["I am scared.", "I feel very afraid.", "Take two tablets."])
     assert scared @ afraid > scared @ tablets + 0.3
     np.testing.assert_allclose(encode(["I am scared."])[0], scared, atol=1e-5)
+
+
+def test_prosody_hears_a_raised_voice(tmp_path):
+    times = np.arange(4 * RATE) / RATE
+    calm, raised = (
+        level * sum(np.sin(2 * np.pi * n * hertz * times) / n for n in (1, 2, 3))
+        for hertz, level in ((110, 0.05), (200, 0.2))
+    )
+    soundfile.write(tmp_path / "audio.flac", np.append(calm, raised), RATE)
+    frames = prosody.contours(Audio(tmp_path))
+    assert np.exp(frames[[50, 150], 1]) == pytest.approx([110, 200], rel=0.03)
+    said = [Utterance(start, start + 4, "p", "patient", "a b c d") for start in (0, 4)]
+    described = prosody.describe(frames, said, cut(said, 4))
+    np.testing.assert_allclose(described[:, 6:], [[-1, -1, 0, 0, 1, 1], [1, 1, 0, 0, 1, 1]], atol=0.1)
+    assert not described[:, :6].any()

@@ -3,7 +3,8 @@ import pytest
 from bedside.core.errors import RecordingError
 from bedside.core.records import Word
 from bedside.core.spans import Span
-from bedside.transcript.timing import align_to, spread
+from bedside.core.wording import spread
+from bedside.transcript.timing import align_to
 
 
 def typed(*lines):

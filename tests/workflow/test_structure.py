@@ -19,6 +19,7 @@ DISTRIBUTIONS = packages_distributions()
 
 def libraries_of(module):
     tops = {name.split(".")[0] for each in modules(module) | modules("workflow.runner") for name in imports(each)}
+    tops |= {"empath"} if "bedside.segments.lexicons" in modules(module) else set()  # only its data is read
     third_party = tops - sys.stdlib_module_names - WITH_OTHERS - {"bedside"}
     return {DISTRIBUTIONS[top][0].lower().replace("_", "-") for top in third_party}
 

@@ -8,6 +8,7 @@ from tempfile import mkdtemp
 from bedside.cli.progress import follow
 from bedside.cli.run import settings_from, why_failed
 from bedside.core.errors import BedsideError
+from bedside.core.orders import Order
 from bedside.workflow import launch
 from bedside.workflow.graph import fetch_order, variant
 from bedside.workflow.memo import Memo
@@ -15,26 +16,27 @@ from bedside.workflow.plan import Execution, choose_device, make_plan
 from bedside.workflow.pretrained import configured
 from bedside.workflow.results import is_broken, write_orders
 from bedside.workflow.schema import Settings
-from bedside.workflow.stages import STAGES
+from bedside.workflow.stages import STAGES, VARIANTS
 from bedside.workflow.staleness import why_fetch
 
 
-def environments(settings: Settings, execution: Execution, device: str) -> list[str]:
-    """Return the environments that the given study needs, or else all that any could need under these engines."""
-    if settings.recordings:
-        orders = make_plan(settings, execution).orders.values()
-        return sorted({order.environment for order in orders if order.stage != "fetch_model"})
-    return sorted({variant(stage, settings, device)[1] for stage in STAGES})
+def _needs(settings: Settings, execution: Execution) -> tuple[list[Order], set[str]]:
+    """Return the models that are missing, and the environments that the given study needs, or that any could."""
+    plan = make_plan(settings, execution) if settings.recordings else None
+    memo, device = (plan.memo, plan.device) if plan else (Memo(), choose_device(settings, execution))
+    orders = [fetch_order(model, settings.cache) for model in configured(settings, device, memo).values()]
+    if plan:
+        environments = {order.environment for order in plan.orders.values() if order.stage != "fetch_model"}
+    else:
+        environments = {variant(stage, settings, device)[1] for stage in STAGES} | {VARIANTS["given"][1]}
+    return [order for order in orders if why_fetch(order, memo)], environments
 
 
 def fetch(arguments: Namespace) -> int:
-    settings, memo = settings_from(arguments, recordings=arguments.input), Memo()
-    execution = Execution(conda=arguments.conda, cluster=bool(settings.slurm.gpu))
-    device = choose_device(settings, execution)
+    settings = settings_from(arguments, recordings=arguments.input)
     options = launch.conda_options(settings) if arguments.conda else []
-    orders = [fetch_order(model, settings.cache) for model in configured(settings, device, memo).values()]
-    missing = [order for order in orders if why_fetch(order, memo)]
-    built = environments(settings, execution, device) if arguments.conda else []
+    missing, environments = _needs(settings, Execution(conda=arguments.conda, cluster=bool(settings.slurm.gpu)))
+    built = sorted(environments) if arguments.conda else []
     targets = [f"logs/{order.unit}/fetched" for order in missing] + [
         f"logs/environments/{name}.built" for name in built
     ]

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from bedside import __version__
-from bedside.core.errors import BedsideError, InputError
+from bedside.core.errors import FULL, NO_ROOM, BedsideError, InputError
 
 EXIT = "Exit status: 0 when all is done; 1 when a recording failed or an audit found a mismatch; 2 for unusable input."
 
@@ -82,7 +82,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(getattr(import_module(f"bedside.cli.{arguments.module}"), arguments.command)(arguments))
     except (BedsideError, OSError) as error:
-        print(error, file=sys.stderr)
+        print(FULL if isinstance(error, OSError) and error.errno in NO_ROOM else error, file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
     except KeyboardInterrupt:
         print("Stopped. The same command carries on from here.", file=sys.stderr)

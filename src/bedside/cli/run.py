@@ -1,6 +1,7 @@
 """`bedside run` and `bedside demo`."""
 
 import os
+import shutil
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from typing import IO
 
 from bedside.cli import messages
 from bedside.cli.progress import follow
-from bedside.core.errors import BedsideError
+from bedside.core.errors import FULL, BedsideError
 from bedside.core.orders import Order
 from bedside.workflow import launch, results
 from bedside.workflow.home import PACKAGE
@@ -61,6 +62,9 @@ def _execute(plan: Plan, options: Sequence[str], lock: IO[bytes]) -> Plan:
             if succeeded:
                 complete = all(results.is_done(out, order) for order in plan.stale)
                 return plan
+            # Libraries have their own words for a full disk, and a log may have had no room for any.
+            if shutil.disk_usage(out).free < 1e6 or any(FULL in why_failed(out, order) for order in broken):
+                raise BedsideError(FULL)
             if fatal := [why_failed(out, order) for order in broken if order.unit not in ids]:
                 raise BedsideError("\n".join([*crashed.values(), *fatal]))
             if not broken:

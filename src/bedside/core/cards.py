@@ -34,6 +34,6 @@ def choose_scorer(job: Job) -> Scorer:
     elif origin == "trained" and (path := job.inputs["training"] / f"{job.settings['id']}.npz").exists():
         held_out = path
     card = read_card(folder)
-    choice = {"origin": origin, "method": card["method"], "sets": card.get("sets"), "out_of_fold": held_out is not None}
-    write_json(job.out / "scored_by.json", choice)
+    choice = {"origin": origin, "out_of_fold": held_out is not None}
+    write_json(job.out / "scored_by.json", choice | {key: card.get(key) for key in ("method", "sets", "prosody")})
     return Scorer(folder, held_out)

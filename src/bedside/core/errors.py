@@ -1,5 +1,10 @@
 """Errors whose message is meant for the user."""
 
+import errno
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+FULL = "The disk is full, or over its quota. Make room, and the same command carries on from here."
+
 
 class BedsideError(Exception):
     """Something the user can put right; shown without a traceback."""

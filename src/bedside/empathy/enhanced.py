@@ -36,9 +36,9 @@ def segment_evidence(model: Mapping[str, Parameters], talk: Conversation, decisi
     own = np.where([talk.from_patient, ~talk.from_patient], decisions, ABSENT).T
     columns = np.hstack([exchanges(talk, decisions), own])
     text = np.array([columns[inside].max(axis=0, initial=ABSENT) for inside in talk.members]).reshape(-1, FROM_TEXT)
-    if "prosody" not in model or "prosody" not in talk.features:
+    if "voice" not in model or "voice" not in talk.features:
         return text
-    return np.column_stack([text, decide(model["prosody"], talk.features["prosody"] / model["prosody"]["spread"])])
+    return np.column_stack([text, decide(model["voice"], talk.features["voice"] / model["voice"]["spread"])])
 
 
 def score(model: Mapping[str, Parameters], talk: Conversation) -> dict[str, Array]:

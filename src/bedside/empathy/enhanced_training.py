@@ -35,13 +35,13 @@ def _known(evidence: list[Array], targets: list[Array]) -> tuple[Array, Array]:
 
 def _voice(examples: Sequence[Example], seed: int) -> dict[str, Parameters]:
     """Fit an SVM to the segments' prosody, if every recording has it."""
-    if not examples or not all("prosody" in each.talk.features for each in examples):
+    if not examples or not all("voice" in each.talk.features for each in examples):
         return {}
-    features = np.vstack([each.talk.features["prosody"] for each in examples])
+    features = np.vstack([each.talk.features["voice"] for each in examples])
     targets, spread = np.concatenate([each.segments for each in examples]), features.std(axis=0) + 1e-6
     chosen = undersample(targets, NEGATIVES, seed)
     svm = fit_svm(features[chosen] / spread, targets[chosen], Choice(1, 0.5 / len(spread), POSITIVE_WEIGHT))
-    return {"prosody": svm | {"spread": spread}}
+    return {"voice": svm | {"spread": spread}}
 
 
 def fit_response(examples: Sequence[Example]) -> Parameters | None:
@@ -60,7 +60,7 @@ def fit(examples: Sequence[Example], seed: int, response: Parameters | None = No
     by_segment, by_passage, order = [], [], []
     for fold in np.unique(folds):
         others = [each for each, at in zip(examples, folds, strict=True) if at != fold]
-        svms = _svms(others, seed) | (_voice(others, seed) if "prosody" in model else {})
+        svms = _svms(others, seed) | (_voice(others, seed) if "voice" in model else {})
         for each in (each for each, at in zip(examples, folds, strict=True) if at == fold):
             decisions = passage_decisions(svms, each.talk)
             by_segment.append(segment_evidence(svms, each.talk, decisions))
@@ -69,7 +69,7 @@ def fit(examples: Sequence[Example], seed: int, response: Parameters | None = No
     # These learn from every labelled example, so their probabilities need no correction for undersampling.
     evidence, targets = _known(by_segment, [each.segments for each in order])
     model["segment"] = fit_logistic(evidence[:, :FROM_TEXT], targets, c=10)
-    if "prosody" in model:
+    if "voice" in model:
         model["heard_segment"] = fit_logistic(evidence, targets, c=10)
     model["opportunity"] = fit_logistic(*_known(by_passage, [e.passages[e.talk.from_patient] for e in order]), c=10)
     response = fit_response(examples) or response

@@ -49,7 +49,7 @@ def _enhanced(job: Job, examples: list[Example], folds: list[int], held_out: Sco
         for index in inside:
             held_out[index] |= enhanced.score(model, examples[index].talk)
     model = enhanced_training.fit(examples, *options)
-    return Model({"sets": ["prosody"] * ("prosody" in model)}, model)
+    return Model({"prosody": "voice" in model}, model)
 
 
 def _paper(job: Job, examples: list[Example], folds: list[int], held_out: Scores) -> Model:
@@ -96,8 +96,7 @@ def run(job: Job) -> None:
         sets = model.card["sets"]
         holds = FEATURES + VOCABULARY * ("doc2vec" in sets) + OPENSMILE * ("prosody" in sets)
     else:
-        model = _enhanced(job, examples, folds, held_out, starter)
-        holds = EMBEDDINGS + OPENSMILE * ("prosody" in model.card["sets"])
+        model, holds = _enhanced(job, examples, folds, held_out, starter), EMBEDDINGS
     for each, scores in zip(study, held_out, strict=True):
         np.savez_compressed(job.outputs[1] / f"{each.recording['id']}.npz", allow_pickle=False, **scores)
     known, tested_in = targets != UNKNOWN, np.repeat(folds, [len(each.segments) for each in examples])

@@ -7,6 +7,8 @@ from bedside.core.speech import STEP
 from bedside.pauses.evidence import STEPS, Evidence
 
 PAPER_DURATION = 2.0
+# One doubtful step among the twenty of a pause would lose it, so at 0.1 s a step needs little to count as silent.
+THRESHOLDS = {"paper": 0.5, "enhanced": 0.2}
 
 
 def find_pauses(silence: Array, method: str, evidence: Evidence, min_duration: float) -> list[Pause]:
@@ -21,7 +23,7 @@ def find_pauses(silence: Array, method: str, evidence: Evidence, min_duration: f
     talk = extent(heard)
     return [
         Pause(*span, float(silence[frames_of(span, step)].mean()))
-        for run in runs(silence > 0.5, step)
+        for run in runs(silence > THRESHOLDS[method], step)
         if talk.start < run.start and run.end < min(talk.end, len(silence) * step)
         for span in crop(evidence.audible, Span(*run))
         if round(duration(span), 3) >= max(min_duration, step)

@@ -42,6 +42,6 @@ def silence(model: dict[str, dict[str, Array]], features: Array) -> Array:
     """Return the probability that nobody speaks. A `second` forest has seen only what the first took for silence."""
     chances = predict(model["forest"], features)
     if "second" in model:
-        doubtful = chances > 0.2
-        chances[doubtful] = (chances[doubtful] + predict(model["second"], features[doubtful])) / 2
+        doubtful = chances > 0.1
+        chances[doubtful] = np.sqrt(chances[doubtful] * predict(model["second"], features[doubtful]))
     return chances

@@ -98,7 +98,7 @@ def _detectors(job: Job, ran: dict[str, list[Json]]) -> Iterator[str]:
     if chosen := scorer(job, "score_empathy"):
         cut = ran["segment_features"][0]
         features = f"sentence embeddings ({_model(cut, 'encoder')}; Reimers and Gurevych, 2019)"
-        features += " and prosody" * bool(chosen["sets"] and ran["acoustic_features"])
+        features += " and prosody" * bool(chosen["prosody"] and ran["decode"])
         if chosen["method"] == "paper":
             features = f"each role's features ({', '.join(chosen['sets'])})"
         yield (

@@ -88,7 +88,9 @@ def _lines(tables: Tables) -> list[Json]:
         lines.append(
             row | span._asdict() | {"words": [(own.popleft() if own else span.start, w) for w in row["text"].split()]}
         )
-    pauses: Iterator[Json] = (span_of(row)._asdict() | {"words": []} for row in tables.get("pauses", ()) if row["review"] != REJECTED)
+    pauses: Iterator[Json] = (
+        span_of(row)._asdict() | {"words": []} for row in tables.get("pauses", ()) if row["review"] != REJECTED
+    )
     return sorted([*lines, *pauses], key=lambda line: line["start"]) if lines else []
 
 

@@ -1,4 +1,4 @@
-"""Writes `segments.json`, `passages.json` and their text features in `features.npz`."""
+"""Writes `segments.json`, `passages.json` and their features in `features.npz`."""
 
 import numpy as np
 
@@ -31,9 +31,12 @@ def run(job: Job) -> None:
     segments, passages = cut(utterances, job.settings["segment_seconds"]), to_passages(utterances)
     emotions = Model.load(job.inputs["emotions"]).arrays["probe"] if "emotions" in job.inputs else None
     expressions, replies = describe(passages, SentenceEncoder(job.inputs["encoder"], job.threads).encode, emotions)
-    features = {"expression": expressions, "reply": replies} | (
-        _word_counts(job, segments) if job.settings["word_counts"] else {}
-    )
-    np.savez(job.out / "features.npz", allow_pickle=False, **features)
+    features = {"expression": expressions, "reply": replies} | _word_counts(job, segments)
+    if "decode" in job.inputs:
+        from bedside.core.audio import Audio
+        from bedside.segments import prosody
+
+        features["voice"] = prosody.describe(prosody.contours(Audio(job.inputs["decode"])), utterances, segments)
+    np.savez_compressed(job.out / "features.npz", allow_pickle=False, **features)
     save(job.out / "segments.json", segments)
     save(job.out / "passages.json", passages)

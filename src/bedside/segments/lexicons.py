@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -45,10 +46,14 @@ class Lexicon:
 
 
 def empath() -> Lexicon:
-    """Return Empath's 194 categories. Its own counting misses capitalized and punctuated words."""
-    from empath import Empath
-
-    return Lexicon(dict(sorted(Empath().cats.items())))
+    """Return Empath's 194 categories. Its own counting misses capitalized and punctuated words, and is slow to load."""
+    spec = find_spec("empath")
+    assert spec and spec.origin
+    rows = (
+        line.strip().split("\t")
+        for line in (Path(spec.origin).parent / "data/categories.tsv").read_text("utf-8").splitlines()
+    )
+    return Lexicon({name: words for name, *words in sorted(rows)})
 
 
 def open_dictionary() -> Lexicon:

@@ -267,13 +267,17 @@ class Graph:
     def _empathy(self, detector: Detector) -> None:
         empathy, probe = self._settings.empathy, STARTERS / "emotions"
         suits = read_card(probe)["features"]["empathy.encoder"] == self._models["sentences"].identity
-        counted = detector.method == "paper" or (bool(detector.training) and empathy.method == "paper")
-        cutting = {"segment_seconds": empathy.segment_seconds, "word_counts": counted}
-        sources = {"dictionary": empathy.dictionary if counted else None, "emotions": probe if suits else None}
+        cutting = {"segment_seconds": empathy.segment_seconds}
+        sources = {"dictionary": empathy.dictionary, "emotions": probe if suits else None}
         taught = detector.taught
         for member in self._members:
             self._add(
-                member, "segment_features", cutting, ["attribute"], sources=sources, models={"encoder": "sentences"}
+                member,
+                "segment_features",
+                cutting,
+                ["decode", "attribute"],
+                sources=sources,
+                models={"encoder": "sentences"},
             )
             if detector.scores_acoustic or (detector.trains_acoustic and member.id in taught):
                 self._add(member, "acoustic_features", {}, ["decode", "attribute", "segment_features"])
@@ -340,6 +344,6 @@ class Graph:
         )
         for part in EVALUATED:
             results |= {f"evaluation/{part}": (f"evaluate_{part}", 0), f"models/{part}": (f"train_{part}", 0)}
-        after += ["diarize", "read_transcript", "segment_features", "acoustic_features"]
+        after += ["diarize", "read_transcript", "segment_features"]
         settings = {"recordings": people} | threshold
         self._add(None, "report", settings, after, of=self._members, results=results, outputs=["report", "methods.md"])

@@ -1,6 +1,7 @@
 """Carrying out one order inside a Snakemake job: run the stage, move its outputs into place, record it all."""
 
 import faulthandler
+import fcntl
 import os
 import platform
 import resource
@@ -13,7 +14,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from bedside import __version__
-from bedside.core.errors import BedsideError, RecordingError
+from bedside.core.errors import FULL, NO_ROOM, BedsideError, RecordingError
 from bedside.core.files import Json, hash_path, read_json, remove
 from bedside.core.job import Job
 from bedside.core.orders import FAILED, FETCHED, STATE, STUDY, Order, read_orders
@@ -113,18 +114,22 @@ def _analyse(order: Order, threads: int) -> None:
 
 
 def _fetch(order: Order) -> None:
-    """Fill a folder beside the model's, then rename it, since another study may be fetching the same."""
+    """Fill a folder beside the model's, then rename it. Another study may be fetching the same, so take turns."""
     target = Path(order.outputs[0])
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = Path(mkdtemp(prefix=".partial-", dir=target.parent))
-    try:
-        import_module(f"bedside.{order.module}").run(Job(order.settings, {}, [partial]))
-        partial.chmod(target.parent.stat().st_mode)
-        if hash_path(target) != hash_path(partial) or not (target / FETCHED).exists():
-            remove(target)
-            partial.rename(target)
-    finally:
-        remove(partial)
+    partial = target.with_name(f".partial-{target.name}")
+    with target.with_name(f".lock-{target.name}").open("ab") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        remove(partial)  # what a killed download left
+        partial.mkdir()
+        try:
+            import_module(f"bedside.{order.module}").run(Job(order.settings, {}, [partial]))
+            partial.chmod(target.parent.stat().st_mode)
+            if hash_path(target) != hash_path(partial) or not (target / FETCHED).exists():
+                remove(target)
+                partial.rename(target)
+        finally:
+            remove(partial)
     print(f"Fetched {order.settings['source']}.")
 
 
@@ -135,3 +140,7 @@ def main(stage: str, unit: str, threads: str) -> None:
         _fetch(order) if stage == "fetch_model" else _analyse(order, int(threads))
     except BedsideError as error:
         sys.exit(str(error))
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        sys.exit(FULL)

@@ -161,8 +161,6 @@ def plan_detector(
             taught = study.labels[task].keys() | reviewed.keys()
             trains_acoustic = all(m.has_audio for m in study.members if m.recording.name in taught)
             scores_acoustic = not ACOUSTIC.isdisjoint(sets)
-        else:
-            trains_acoustic = scores_acoustic = all_heard and not adapts and "prosody" in settings.empathy.features
     elif chosen.method == "paper" and not chosen.model:
         raise InputError(f"{task}.method=paper chooses what labels train, but labels.{task} is not set.")
     method: str = chosen.method
@@ -177,7 +175,7 @@ def plan_detector(
             raise InputError(
                 f"{task}.model is in the output folder, where training would replace it. Copy it elsewhere."
             )
-        scores_acoustic = not ACOUSTIC.isdisjoint(card.get("sets", ())) and (all_heard or method == "paper")
+        scores_acoustic = not ACOUSTIC.isdisjoint(card.get("sets", ()))
         if scores_acoustic and not all_heard:
             raise InputError(f"{task}.model uses acoustic features, but some recordings have no audio.")
     elif unsuited and not training:

@@ -1,0 +1,1 @@
+"""The local web application in which coders listen, confirm and correct."""

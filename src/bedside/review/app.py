@@ -1,0 +1,137 @@
+"""The review's addresses. All lie under a random token, so a page that lacks it can neither read nor write."""
+
+import math
+import secrets
+from pathlib import Path
+
+from flask import Blueprint, Flask, Response, abort, request, send_from_directory
+from flask.typing import ResponseReturnValue
+from pydantic import ValidationError
+from werkzeug.exceptions import HTTPException
+
+from bedside.core.errors import BedsideError
+from bedside.core.files import Json
+from bedside.inputs.decisions import append, decisions_file
+from bedside.learning.agreement import between_reviewers
+from bedside.review import queues
+from bedside.review.forms import CODES, SENT, Spanned, Undo, coder_name
+from bedside.review.results import Results
+from bedside.workflow.home import PACKAGE
+from bedside.workflow.runner import now
+
+STATIC = Path(__file__).with_name("static")
+HEADERS = {"Referrer-Policy": "no-referrer", "Cache-Control": "no-store", "X-Frame-Options": "DENY"}
+EDITOR = b"""<link rel="stylesheet" href="../review.css">
+<script src="../saving.js"></script><script src="../editing.js"></script>"""
+
+
+def _pages(results: Results, blind: bool) -> Blueprint:
+    pages = Blueprint("pages", __name__)
+
+    @pages.get("/")
+    @pages.get("/<name>")
+    def own(name: str = "review.html") -> Response:
+        return send_from_directory(STATIC if (STATIC / name).is_file() else PACKAGE / "report" / "static", name)
+
+    @pages.get("/recordings/<unit>/decode/audio.flac")
+    def audio(unit: str) -> Response:
+        return send_from_directory(results.out / "recordings", f"{unit}/decode/audio.flac")
+
+    @pages.get("/<any(report, evaluation):folder>/<path:name>")
+    def report(folder: str, name: str) -> Response:
+        if blind:
+            abort(403, "This review is blind, so the report is closed.")
+        response = send_from_directory(results.out / folder, name, conditional=False)
+        if name.endswith(".html"):
+            response.direct_passthrough = False
+            response.data = response.data.replace(b"</body>", EDITOR + b"</body>")
+        return response
+
+    return pages
+
+
+def _api(results: Results, coder: str | None, blind: bool) -> Blueprint:
+    api = Blueprint("api", __name__)
+
+    def sighted() -> None:
+        if blind:
+            abort(403, "This review is blind, so other coders' decisions are closed.")
+
+    @api.get("/session")
+    def session() -> Json:
+        return {"coder": coder, "blind": blind, "codes": CODES}
+
+    @api.get("/queue/<any(empathy, pauses, windows, disagreements):queue>")
+    def next_item(queue: str) -> Json:
+        if queue == "disagreements":
+            sighted()
+        asked, skipped = request.args, max(0, request.args.get("skipped", 0, int))
+        return queues.state(results, queue, coder_name(coder or asked["coder"]), blind or "blind" in asked, skipped)
+
+    @api.get("/agreement")
+    def agreement() -> list[Json]:
+        sighted()
+        rows = between_reviewers((results.events(*each) for each in results.decisions().items()), results.seed)
+        return [{k: None if isinstance(v, float) and math.isnan(v) else v for k, v in row.items()} for row in rows]
+
+    @api.get("/fixes/<unit>")
+    def fixes(unit: str) -> list[Json]:
+        sighted()
+        return [
+            each
+            for each in results.decisions().get(unit, [])
+            if each.get("origin", "added") == "added" and each["kind"] != "window"
+        ]
+
+    @api.post("/decisions")
+    def decide() -> Json:
+        sent = SENT.validate_json(request.data)
+        if (recording := results.recordings.get(sent.recording)) is None:
+            abort(400, "The results no longer hold this recording.")
+        if isinstance(sent, Spanned) and sent.end > recording.duration + 1:
+            abort(400, f"The recording ends at {recording.duration:.1f} s.")
+        decision = sent.model_dump(mode="json") | {
+            "recording": recording.name,
+            "coder": coder_name(coder or sent.coder),
+        }
+        if isinstance(sent, Undo):
+            target = next((each for each in results.decisions().get(recording.id, []) if each["id"] == sent.of), None)
+            if target and target["kind"] in ("mark", "window") and target["coder"] != decision["coder"]:
+                abort(403, f"Only {target['coder']} can undo that verdict.")
+        append(decisions_file(results.out, recording.id), decision | {"at": now()})
+        return {"id": sent.id}
+
+    return api
+
+
+def _explain(error: Exception) -> ResponseReturnValue:
+    if isinstance(error, HTTPException):
+        return {"error": error.description}, error.code or 500
+    if isinstance(error, ValidationError):
+        return {
+            "error": " ".join(f"{each['loc'][-1:] and each['loc'][-1]}: {each['msg']}." for each in error.errors())
+        }, 400
+    if isinstance(error, FileNotFoundError):
+        return {"error": "The results are being made again. Try once the run has ended."}, 503
+    return {"error": str(error)}, 500
+
+
+def create_app(results: Results, token: str, coder: str | None = None, blind: bool = False) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = 200_000
+    app.register_blueprint(_pages(results, blind), url_prefix=f"/{token}")
+    app.register_blueprint(_api(results, coder, blind), url_prefix=f"/{token}/api")
+    for kind in (HTTPException, ValidationError, OSError, BedsideError):
+        app.register_error_handler(kind, _explain)
+
+    @app.before_request
+    def admit() -> None:
+        if not secrets.compare_digest(request.path.split("/")[1].encode(), token.encode()):
+            abort(403, "Open the whole address that `bedside review` printed. It changes with each start.")
+
+    @app.after_request
+    def guard(response: Response) -> Response:
+        response.headers.update(HEADERS)
+        return response
+
+    return app

@@ -1,0 +1,50 @@
+from support import SCAN, script
+
+from bedside.attribute.corrections import Corrected
+from bedside.attribute.roles import RoleModels, likely_companions, open_model, open_pair, role_sentences
+from bedside.attribute.utterances import inaudible, to_utterances
+from bedside.core.records import Turn, Word
+from bedside.workflow.home import STARTERS
+
+
+def talk(*names):
+    turns = [Turn(10 * n, 10 * n + 2, name) for n, name in enumerate(names)]
+    return Corrected([Word(t.start + n, t.start + n + 1, f"w{n}", t.speaker) for t in turns for n in range(2)], turns)
+
+
+def test_a_fix_finds_its_speaker_however_they_are_numbered():
+    for names in ("abc", "cab"):
+        fixed = talk(*names)
+        fixed.apply({"kind": "speaker", "speaker": [[10.3, 12.2]], "name": "Sam", "role": "patient", "companion": True})
+        fixed.apply({"kind": "merge", "speaker": [[20, 22]], "other": [[10, 12]]})
+        fixed.apply({"kind": "merge", "speaker": [[50, 52]], "other": [[0, 2]]})  # nobody speaks there
+        assert [turn.speaker for turn in fixed.turns] == [names[0], "Sam", "Sam"]
+        assert (fixed.roles["Sam"], fixed.companions["Sam"]) == ("patient", True)
+
+
+def test_a_corrected_line_stays_whole_and_can_change_hands():
+    fixed = talk("a", "b")
+    fixed.apply(
+        {"kind": "line", "start": 0, "end": 2, "text": "No. Not yet.", "speaker": [[0, 2]], "other": [[10, 12]]}
+    )
+    assert [(u.speaker, u.text) for u in to_utterances(fixed.words, False)] == [("b", "No. Not yet."), ("b", "w0 w1")]
+    assert {turn.speaker for turn in fixed.turns} == {"b"}
+
+
+def test_speech_without_words_is_marked():
+    words = [Word(0, 0.5, "So"), Word(4, 4.5, "then"), Word(5.5, 6, "yes")]
+    assert inaudible([Turn(0, 6, "a")], words, []) == [(0.5, 4, "a", "", "[inaudible]")]
+
+
+def test_the_daughter_is_the_likely_companion():
+    models, companions = (
+        RoleModels([open_pair(STARTERS / "roles")], None, 0.5, 0.01),
+        open_model(STARTERS / "roles", "companion"),
+    )
+    said = {
+        who: [w for _, _, by, text in script(SCAN) if by == who for w in role_sentences(text)]
+        for who in ("patient", "daughter")
+    }
+    odds = {who: models.companion_odds(companions, words) for who, words in said.items()}
+    assert likely_companions(odds, False) == {"daughter"}
+    assert likely_companions({"patient": odds["patient"]}, False) == set()
