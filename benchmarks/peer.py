@@ -1,33 +1,38 @@
-"""The peer stack, run by its own Python: `PYTHON benchmarks/peer.py OUT.json WHISPER FILE...`.
+"""One half of the peer stack, run by its own Python: `PYTHON benchmarks/peer.py OUT.json MODEL FILE...`.
 
-faster-whisper (batched, greedy, int8, word times) gives the words, and senko the speakers. WHISPER is a folder
-in CTranslate2's form, or `none` for speakers alone. Each library gets every core.
+MODEL is `senko`, for speakers, or a Whisper folder in CTranslate2's form, for words by faster-whisper (batched,
+greedy, int8, word times). In one process the two slow each other down. Each is timed only once it is loaded.
 """
 
 import json
 import os
 import sys
+import time
 from pathlib import Path
 
 os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_OFFLINE="1")
 
-import senko
 from faster_whisper import BatchedInferencePipeline, WhisperModel, decode_audio
+
+
+def speakers(files):
+    import senko
+
+    diarizer = senko.Diarizer(device="cpu", warmup=False)  # its warm-up is for recordings of over 20 minutes
+    for file in files:
+        sound = decode_audio(file)  # a user would decode once for both halves
+        started, turns = time.perf_counter(), (diarizer.diarize_samples(sound) or {}).get("merged_segments", [])
+        yield [(turn["start"], turn["end"], turn["speaker"]) for turn in turns], time.perf_counter() - started
+
+
+def words(files, model):
+    threads = len(os.sched_getaffinity(0))
+    whisper = BatchedInferencePipeline(WhisperModel(model, "cpu", compute_type="int8", cpu_threads=threads))
+    for file in files:
+        started, (segments, _) = time.perf_counter(), whisper.transcribe(file, "en", beam_size=1, word_timestamps=True)
+        yield "".join(word.word for segment in segments for word in segment.words), time.perf_counter() - started
+
 
 if __name__ == "__main__":
     out, model, *files = sys.argv[1:]
-    diarizer, found = senko.Diarizer(device="cpu", warmup=False), {}
-    if model != "none":
-        threads = len(os.sched_getaffinity(0))
-        whisper = BatchedInferencePipeline(WhisperModel(model, "cpu", compute_type="int8", cpu_threads=threads))
-    for file in files:
-        sound, words = decode_audio(file), []
-        if model != "none":
-            segments, _ = whisper.transcribe(sound, language="en", beam_size=1, word_timestamps=True)
-            words = [word.word for segment in segments for word in segment.words]
-        turns = (diarizer.diarize_samples(sound) or {}).get("merged_segments", [])
-        found[Path(file).stem] = {
-            "text": "".join(words),
-            "turns": [(t["start"], t["end"], t["speaker"]) for t in turns],
-        }
-    Path(out).write_text(json.dumps(found))
+    Path(out).write_text(json.dumps(list(speakers(files) if model == "senko" else words(files, model))))

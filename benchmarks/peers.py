@@ -3,9 +3,9 @@
 import json
 import subprocess
 import sys
-import time
-from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import snapshot_download
 
@@ -37,10 +37,10 @@ def _whisper(work: Path, size: str) -> Path:
     return folder
 
 
-def run_peer(work: Path, files: Sequence[Path], size: str | None = None) -> tuple[dict[str, dict], float]:
-    """Return each file's text and turns, and the seconds from the process's start to its end."""
-    command = [_environment(work) / "python", Path(__file__).with_name("peer.py"), out := work / "peer.json"]
-    command += [_whisper(work, size) if size else "none", *files]
-    started = time.perf_counter()
+@cache
+def run_peer(work: Path, files: tuple[Path, ...], size: str | None = None) -> dict[str, tuple[Any, float]]:
+    """Return each file's text by a Whisper `size`, or else its turns, and the seconds that it took."""
+    model, out = _whisper(work, size) if size else "senko", work / "peer.json"
+    command = [_environment(work) / "python", Path(__file__).with_name("peer.py"), out, model, *files]
     subprocess.run(command, check=True, stdout=sys.stderr)
-    return json.loads(out.read_text()), time.perf_counter() - started
+    return dict(zip((file.stem for file in files), json.loads(out.read_text()), strict=True))

@@ -25,7 +25,7 @@ from benchmarks.running import first_row, grouped, run, show
 from benchmarks.simulation import true_pauses
 from benchmarks.voices import load_voices
 
-SECONDS = 360
+SECONDS = 300
 FAST = "asr.model=openai/whisper-base"  # the words only help with boundaries and roles
 
 
@@ -56,8 +56,8 @@ def _analyse(made: list[Mixture], work: Path, name: str) -> tuple[Path, dict[str
 def mixed(data: Path, work: Path) -> None:
     made = list(mixtures(load_voices(data, "test", work), data / "noise", [1, 2, 3, 4, 5] * 3, SECONDS, seed=0))
     out, turns = _analyse(made, work, "mixtures")
-    theirs, _ = run_peer(work, [work / "mixtures-audio" / f"{mixture.name}.wav" for mixture in made])
-    baseline = _speaker_scores(made, {name: [Turn(*t) for t in each["turns"]] for name, each in theirs.items()})
+    theirs = run_peer(work, tuple(work / "mixtures-audio" / f"{mixture.name}.wav" for mixture in made))
+    baseline = _speaker_scores(made, {name: [Turn(*t) for t in each] for name, (each, _) in theirs.items()})
     show("Speaker error / right count, mixtures of 1 to 5 voices", _speaker_scores(made, turns), baseline)
     show("Role error, mixtures", float(first_row(out, "engines/summary")["role_error"]), "")
 

@@ -54,9 +54,11 @@ def word_error(data: Path, texts: dict[str, str]) -> float:
 
 def _race(data: Path, work: Path, source: Path, size: str, measure: str, target: str) -> Path:
     ours, _ = fresh(out := work / f"speed-{source.stem}-{size}", source, f"asr.model=openai/whisper-{size}")
-    found, theirs = run_peer(work, files_under(source), size)
+    found, turns = (run_peer(work, tuple(files_under(source)), half) for half in (size, None))
+    theirs = sum(seconds for half in (found, turns) for _, seconds in half.values())
+    print(f"faster-whisper alone: {sum(seconds for _, seconds in found.values()):.0f} s", file=sys.stderr)
     texts = {name: " ".join(row["word"] for row in rows) for name, rows in grouped(out / "words.csv").items()}
-    errors = word_error(data, texts), word_error(data, {name: each["text"] for name, each in found.items()})
+    errors = word_error(data, texts), word_error(data, {name: text for name, (text, _) in found.items()})
     cells = (
         f"{t:.0f} s ({t / hours(out):.0f} s an hour), word error {e:.1%}"
         for t, e in zip((ours, theirs), errors, strict=True)
@@ -98,7 +100,7 @@ def long(data: Path, work: Path) -> None:
 
 def transcripts(data: Path, work: Path) -> None:
     """The 400 are `clinic`'s 200 twice over. A copy shares a fold with its original."""
-    seconds, _ = fresh(out := work / "speed-clinic", data / "clinic/samples.csv")
+    seconds, _ = fresh(out := work / "400-transcripts", data / "clinic/samples.csv")
     show("200 transcripts", f"{seconds:.0f} s", "", "240 s")
     listed = [
         row | {"transcript": data / "clinic" / row["transcript"]} for row in read_table(data / "clinic/samples.csv")

@@ -8,4 +8,5 @@ dependencies:
       - httpx2==2.18.4
       - huggingface-hub==2.9.0
       - onnx==1.24.0
+      - onnxruntime==1.32.0
       - safetensors==0.8.0

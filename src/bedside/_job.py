@@ -4,6 +4,7 @@ A stage's Conda environment does not hold Bedside. This loads the package from w
 putting the libraries that are installed beside it on the path.
 """
 
+import gc
 import sys
 from importlib import import_module, util
 from pathlib import Path
@@ -14,3 +15,4 @@ if __name__ == "__main__":
     sys.modules["bedside"] = package = util.module_from_spec(spec)
     spec.loader.exec_module(package)
     import_module("bedside.workflow.runner").main(*sys.argv[1:])
+    gc.freeze()  # so that Python does not search the libraries for garbage as it exits

@@ -1,4 +1,3 @@
-
 import numpy as np
 import pytest
 from support import DEMO, RATE, SCAN, detect_speech, needs, script, speech, write_wav

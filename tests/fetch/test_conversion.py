@@ -28,8 +28,13 @@ def test_the_speaker_encoder_matches_pytorch(models, tmp_path):
     assert not network.load_state_dict(torch.load(checkpoint, "cpu")["model_state"], strict=False).missing_keys
     mel = mel_power(speech(start=1, end=2.6), 40)[:, None]
     expected = network["linear"](network["lstm"](torch.from_numpy(mel))[1][0][-1]).relu().detach()
-    (found,) = open_model(models["speakers"] / "model.onnx", 1).run(None, {"mel": mel})
-    np.testing.assert_allclose(found, expected, atol=1e-3)
+    with checkpoint.open("rb") as stream:
+        resemblyzer.convert(resemblyzer.read_checkpoint(stream), tmp_path)
+    exact, rounded = (
+        open_model(each / "model.onnx", 1).run(None, {"mel": mel})[0] for each in (tmp_path, models["speakers"])
+    )
+    np.testing.assert_allclose(exact, expected, atol=1e-3)
+    assert np.corrcoef(exact, rounded)[0, 1] > 0.99
 
 
 @needs("torch", "transformers")

@@ -1,6 +1,5 @@
 """Real Vosk, on a model built here that knows two tones. It tests the plumbing and the times, not accuracy."""
 
-
 import numpy as np
 import pytest
 import vosk

@@ -69,10 +69,11 @@ def _resampled(frames: Iterator[av.AudioFrame], layout: av.AudioLayout) -> Itera
             yield block.to_ndarray().reshape(-1, layout.nb_channels)
 
     for frame in frames:
-        if form != (form := (frame.sample_rate, frame.format.name, frame.layout.name)):
+        jumped = frame.time is not None and (expected is None or abs(frame.time - expected) > JUMP)
+        if form != (form := (frame.sample_rate, frame.format.name, frame.layout.name)) or jumped:
             yield from blocks(None)
-            resampler = av.AudioResampler("flt", layout, RATE)
-        if frame.time is not None and (expected is None or abs(frame.time - expected) > JUMP):
+            resampler = av.AudioResampler("flt", layout, RATE, frame_size=RATE)
+        if jumped and frame.time is not None:
             if expected is not None and frame.time > expected:
                 yield frame.time - expected
             expected = frame.time

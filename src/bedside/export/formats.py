@@ -64,7 +64,7 @@ def write_textgrid(path: Path, layers: dict[str, list[Entry]], length: float) ->
     grid = textgrid.Textgrid(0, end)
     for name, entries in (layers or {"speech": []}).items():
         grid.addTier(textgrid.IntervalTier(name, entries, 0, end))
-    grid.save(str(path), "long_textgrid", includeBlankSpaces=True, reportingMode="error")
+    grid.save(str(path), "short_textgrid", includeBlankSpaces=True, reportingMode="error")
 
 
 def write_elan(path: Path, layers: dict[str, list[Entry]]) -> None:
@@ -75,7 +75,7 @@ def write_elan(path: Path, layers: dict[str, list[Entry]]) -> None:
         document.add_tier(name)
         for start, end, text in entries:
             document.add_annotation(name, round(1000 * start), round(1000 * end), text)
-    document.to_file(str(path))
+    document.to_file(str(path), pretty=False)
 
 
 def write_rttm(path: Path, recording: str, tables: Tables) -> None:

@@ -9,6 +9,7 @@ from bedside.core.files import hash_path, write_json
 from bedside.core.job import Job
 from bedside.fetch import resemblyzer, whisper
 from bedside.fetch.download import copy_onnx, from_hub, from_package
+from bedside.fetch.recurrent import round_lstms
 
 _ONNX = ["model.onnx", "onnx/model.onnx"]
 _PATTERNS = {
@@ -50,6 +51,8 @@ def run(job: Job) -> None:
         revision = fetch(model["kind"], model["source"], model["revision"], model["quantize"], job.out)
     except BedsideError as error:
         raise BedsideError(f"{model['setting']} is {model['source']}, but {error}") from error
+    if model["quantize"] and model["kind"] != "whisper":
+        round_lstms(job.out, keep_first=model["kind"] == "resemblyzer")
     write_json(
         job.out / ".fetched.json", {"source": model["source"], "revision": revision, "sha256": hash_path(job.out)}
     )

@@ -1,6 +1,6 @@
 """Whisper's layers, in full precision for a GPU or with their large products in bytes for a processor."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
@@ -40,20 +40,27 @@ class Layers(Graph):
         lowest = self.op("Neg", self.op("ReduceMin", x, axes))
         return self.op("Max", self.op("ReduceMax", x, axes), lowest, TINY)
 
+    def _whole(self, x: str, step: str, zero: np.integer[Any]) -> str:
+        """Round each row to a whole number of its own steps, in one pass where Div would make it two."""
+        steps = self.op("Reshape", step, [-1])
+        zeros = self.op("Expand", zero, self.op("Shape", steps))
+        rows = self.op("QuantizeLinear", self.op("Flatten", x, axis=-1), steps, zeros, axis=0)
+        return self.op("Reshape", rows, self.op("Shape", x))
+
     def _to_bytes(self, x: str) -> tuple[str, str]:
         """Round each row on its own scale, so that a result does not depend on its batch."""
         if x not in self._rounded:
-            scaled = self.op("Div", x, peak := self._peak(x, -1))
-            self._rounded[x] = self.op("QuantizeLinear", scaled, np.float32(1 / 127), np.uint8(128)), peak
+            step = self.op("Div", self._peak(x, -1), np.float32(127))
+            self._rounded[x] = self._whole(x, step, np.uint8(128)), step
         return self._rounded[x]
 
     def linear(self, x: str, name: str, factor: float = 1) -> str:
         matrix = factor * self.weight(f"{name}.weight").T
         if self.quantize:
             scale = np.maximum(np.abs(matrix).max(axis=0), 1e-8) / np.float32(WEIGHT_RANGE)
-            rounded, peak = self._to_bytes(x)
-            operands = (matrix / scale).round().astype(np.int8), np.float32(1 / 127), scale, np.uint8(128)
-            y = self.op("Mul", self.op("MatMulIntegerToFloat", rounded, *operands, domain=MICROSOFT), peak)
+            rounded, step = self._to_bytes(x)
+            operands = (matrix / scale).round().astype(np.int8), np.float32(1), scale, np.uint8(128)
+            y = self.op("Mul", self.op("MatMulIntegerToFloat", rounded, *operands, domain=MICROSOFT), step)
         else:
             y = self.op("MatMul", x, matrix)
         has_bias = f"model.{name}.bias" in self._weights
@@ -75,8 +82,7 @@ class Layers(Graph):
         channels = self._channels(x)
         centred = self.op("Sub", channels, centre := self.op("ReduceMean", channels, [-1]))
         step = self.op("Div", self._peak(centred, -1), np.float32(WEIGHT_RANGE))
-        whole = self.op("QuantizeLinear", self.op("Div", centred, step), np.float32(1), np.int8(0))
-        return Rounded(whole, self._flip(step), self._flip(centre))
+        return Rounded(self._whole(centred, step, np.int8(0)), self._flip(step), self._flip(centre))
 
     def _mix(self, logits: str, values: str) -> str:
         """Return the rounded values, averaged under the softmax of the logits.
@@ -84,9 +90,8 @@ class Layers(Graph):
         Faint attention is rounded away. It is spread wide, so it would have added little but the values' centre.
         """
         shares = self.op("Softmax", logits)
-        peak = self.op("ReduceMax", shares, [-1])
-        whole = self.op("QuantizeLinear", self.op("Div", shares, peak), np.float32(1 / 255), np.uint8(0))
-        return self.op("Mul", self._product(whole, values), self.op("Div", peak, np.float32(255)))
+        step = self.op("Div", self.op("ReduceMax", shares, [-1]), np.float32(255))
+        return self.op("Mul", self._product(self._whole(shares, step, np.uint8(0)), values), step)
 
     def _product(self, rows: str | Array, matrix: str) -> str:
         return self.op("Cast", self.op("MatMulInteger", rows, matrix), to=onnx.TensorProto.FLOAT)
@@ -148,8 +153,7 @@ class Layers(Graph):
         key_step, sums, value_step, centre = (
             self.input(f"audio_{part}{number}", "batch", self.heads, 1, width) for part, width in widths.items()
         )
-        whole, peak = self._to_bytes(self.op("Mul", query, key_step))
-        unit = self.op("Div", peak, np.float32(127))
+        whole, unit = self._to_bytes(self.op("Mul", query, key_step))
         logits = self.op("Mul", self.op("Sub", self._product(whole, keys), sums), unit)
         return self.op("Add", self.op("Mul", self._mix(logits, values), value_step), centre), logits
 

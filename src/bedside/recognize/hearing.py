@@ -9,14 +9,19 @@ from bedside.core.files import read_json
 from bedside.core.frames import Array, runs
 from bedside.core.job import Job
 from bedside.core.records import Turn, Word, load, save
-from bedside.core.spans import Timed, crop, overlap
+from bedside.core.spans import Span, Timed, crop, middle, overlap
 from bedside.core.speech import STEP, Speech
 from bedside.core.wording import LONGEST_WORD, wordless
 from bedside.recognize.dereverberation import dereverberate
 from bedside.recognize.windows import Window, pack
 
 CLEAR = 28  # decibels of speech over the room, which a microphone reaches only too near a mouth to hear its echoes
+RETRIES = 2
 SKIPPED = 2.5  # seconds of speech without a word that are heard again
+
+
+def _unstretched(word: Word, skipped: Sequence[Span]) -> Word:
+    return word._replace(end=word.start + LONGEST_WORD) if any(overlap(word, hole) > 0.01 for hole in skipped) else word
 
 
 def recognize(job: Job, transcribe: Callable[[Sequence[Array]], list[list[Word]]], batch: int) -> None:
@@ -37,16 +42,12 @@ def recognize(job: Job, transcribe: Callable[[Sequence[Array]], list[list[Word]]
         with ThreadPoolExecutor(job.threads) as pool:
             return [word for words in pool.map(hear_batch, filter(None, batches)) for word in words]
 
-    words = hear(turns)
-    # Whisper sometimes skips a sentence in the middle of a window. Heard on its own, it seldom skips it again.
-    clear = runs(speech.probability > 0.5, STEP)
-    if skipped := wordless(clear, words, SKIPPED):
+    # Whisper sometimes skips a sentence, or loses the rest of a window to a loop. It seldom does so twice.
+    words, clear, tried = hear(turns), runs(speech.probability > 0.5, STEP), set[Span]()
+    for _ in range(RETRIES):
+        skipped = [hole for hole in wordless(clear, words, SKIPPED) if hole not in tried]
+        tried.update(skipped)
         again = hear([span for hole in skipped for span in crop(clear, hole)])
-        words += [word for word in again if any(overlap(word, hole) for hole in skipped)]
-        words = [
-            word._replace(end=min(word.end, word.start + LONGEST_WORD))
-            if any(overlap(word, h) for h in skipped)
-            else word
-            for word in words
-        ]
+        words = [_unstretched(word, skipped) for word in words]
+        words += [word for word in again if any(hole.start <= middle(word) <= hole.end for hole in skipped)]
     save(job.out / "words.json", sorted(words, key=lambda word: word.start))

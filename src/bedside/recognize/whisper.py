@@ -32,7 +32,6 @@ class _Draft:
 
     tokens: list[int] = field(default_factory=list)
     attention: list[Array] = field(default_factory=list)
-    complete: bool = False
 
 
 class _Past:
@@ -108,19 +107,10 @@ class Whisper:
         size = sum(np.prod(shape) * kind.itemsize for shape, kind in self._audio.values())
         self.batch = int(np.clip(BATCH_BYTES // size, 1, LARGEST_BATCH))
 
-    def transcribe(self, sounds: Sequence[Array], retries: int = 2) -> list[list[Word]]:
-        """Return the words of up to `batch` windows, each timed from its own start."""
-        heard = []
-        for sound, draft in zip(sounds, self._decode(sounds), strict=True):
-            if draft.complete or not retries or len(sound) < 4 * RATE:
-                heard.append(list(self._words(draft, len(sound) / RATE)))
-                continue
-            # A loop swallows the rest of its window, so each half is heard again on its own.
-            third = len(sound) // 3
-            cut = third + 160 * int(np.convolve(np.abs(sound[third:-third:160]), np.ones(20), "valid").argmin() + 10)
-            (first,), (second,) = (self.transcribe([half], retries - 1) for half in np.split(sound, [cut]))
-            heard.append(first + [w._replace(start=w.start + cut / RATE, end=w.end + cut / RATE) for w in second])
-        return heard
+    def transcribe(self, sounds: Sequence[Array]) -> list[list[Word]]:
+        """Return the words of up to `batch` windows, each timed from its own start. A loop ends its window's words."""
+        drafts = self._decode(sounds)
+        return [list(self._words(draft, len(sound) / RATE)) for sound, draft in zip(sounds, drafts, strict=True)]
 
     def _encode(self, sounds: Sequence[Array]) -> dict[str, Array]:
         audio = {name: np.empty((len(sounds), *shape), kind) for name, (shape, kind) in self._audio.items()}
@@ -165,8 +155,7 @@ class Whisper:
     def _extend(self, draft: _Draft, token: int, attention: Array) -> bool:
         """Add a token to a draft, and say whether more may follow."""
         draft.attention.append(attention.copy())
-        draft.complete = token == self._end
-        if draft.complete or len(draft.tokens) == MAX_TOKENS:
+        if token == self._end or len(draft.tokens) == MAX_TOKENS:
             return False
         draft.tokens.append(token)
         if (start := loop_start(draft.tokens)) is not None:

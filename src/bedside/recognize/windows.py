@@ -13,7 +13,7 @@ from bedside.core.spans import Span, Timed, duration, middle
 from bedside.core.speech import STEP
 
 LENGTH = 29.9  # seconds; Whisper hears 30
-SLACK = 5.0  # seconds by which a window may fall short, to end at a better place
+SLACK = 3.5  # seconds by which a window may fall short, to end at a better place
 MARGIN = 0.15  # seconds kept on each side of speech
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from bedside.core.errors import InputError
-from bedside.workflow.home import WORKFLOW
+from bedside.workflow.home import PACKAGE, WORKFLOW
 from bedside.workflow.schema import Settings
 
 LOG = Path("logs", "snakemake.log")
@@ -50,7 +50,7 @@ def profile_options(profile: str, settings: Settings) -> list[str]:
 @contextmanager
 def snakemake(out: Path, options: Sequence[str], lock: IO[bytes] | None = None) -> Iterator["subprocess.Popen[bytes]"]:
     """Run Snakemake on the orders in `out`. It shares the lock, so the folder stays held if only Bedside is killed."""
-    command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile")]
+    command = [sys.executable, "-P", str(PACKAGE / "_snakemake.py"), "--snakefile", str(WORKFLOW / "Snakefile")]
     command += ["--config", "planned=true", "--workflow-profile", str(WORKFLOW / "profiles" / "default"), *options]
     (out / LOG).parent.mkdir(exist_ok=True)
     with (out / LOG).open("ab") as log:

@@ -13,7 +13,11 @@ from bedside.workflow.home import PACKAGE
 from bedside.workflow.memo import Memo
 from bedside.workflow.schema import Settings
 
-_CONVERTERS = {"whisper": ["whisper.py", "layers.py", "graph.py"], "resemblyzer": ["resemblyzer.py", "graph.py"]}
+_CONVERTERS = {
+    "whisper": ["whisper.py", "layers.py", "graph.py"],
+    "resemblyzer": ["resemblyzer.py", "graph.py", "recurrent.py"],
+    "segmentation": ["recurrent.py"],
+}
 
 
 class Pretrained(NamedTuple):
@@ -63,15 +67,15 @@ def _resolve(setting: str, kind: str, value: str, memo: Memo, quantize: bool = F
 
 def configured(settings: Settings, device: str, memo: Memo) -> dict[str, Pretrained]:
     """Return the models by the part that they play."""
-    asr, voices = settings.asr, settings.diarization
+    asr, voices, on_cpu = settings.asr, settings.diarization, device == "cpu"
     if voices.engine == "pyannote":
         speakers = _resolve("diarization.pipeline", "pyannote", voices.pipeline, memo)
     else:
         kind = "resemblyzer" if voices.encoder == "resemblyzer" else "speakers"
-        speakers = _resolve("diarization.encoder", kind, voices.encoder, memo)
+        speakers = _resolve("diarization.encoder", kind, voices.encoder, memo, on_cpu and kind == "resemblyzer")
     return {
-        "asr": _resolve("asr.model", asr.engine, asr.model, memo, quantize=device == "cpu"),
-        "segmentation": _resolve("diarization.segmentation", "segmentation", voices.segmentation, memo),
+        "asr": _resolve("asr.model", asr.engine, asr.model, memo, on_cpu and asr.engine == "whisper"),
+        "segmentation": _resolve("diarization.segmentation", "segmentation", voices.segmentation, memo, on_cpu),
         "speakers": speakers,
         "sentences": _resolve("empathy.encoder", "sentences", settings.empathy.encoder, memo),
     }

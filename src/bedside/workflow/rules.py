@@ -38,7 +38,7 @@ class Rules:
         self.tables, self._slurm = run["tables"], run["slurm"]
         self._orders = cache(lambda unit: read_orders(self.out, unit))
         python = "python -s" if conda else shlex.quote(sys.executable)
-        program = f"PYTHONHASHSEED=0 {python} -P {shlex.quote(str(PACKAGE / '_job.py'))}"
+        program = f"PYTHONHASHSEED=0 OPENBLAS_NUM_THREADS=1 {python} -P {shlex.quote(str(PACKAGE / '_job.py'))}"
         self._program = program.replace("{", "{{").replace("}", "}}")
 
     def _plan(self, config: Json, workflow: Any, conda: bool) -> Path:
@@ -89,8 +89,8 @@ class Rules:
         return lambda wildcards: self._order(stage, wildcards).threads
 
     def priority(self, stage: str) -> Callable[[Wildcards], float]:
-        """Start the longest jobs first, so that short ones fill the cores at the end."""
-        return lambda wildcards: self._order(stage, wildcards).seconds
+        """Take the long stages in order and the longest recordings first, so that short jobs fill in at the end."""
+        return lambda wildcards: 1e6 * (len(STAGES) - list(STAGES).index(stage)) + self._order(stage, wildcards).seconds
 
     def group(self, stage: str) -> Callable[[Wildcards], str | None]:
         return lambda wildcards: self._order(stage, wildcards).group
