@@ -11,7 +11,7 @@ from bedside.core.audio import mel_power
 from bedside.core.runtime import open_model
 from bedside.fetch import resemblyzer, whisper
 from bedside.fetch.download import from_hub, from_package
-from bedside.recognize.whisper import VERBATIM, Whisper, log_mel
+from bedside.recognize.whisper import Whisper, log_mel
 from bedside.workflow.memo import Memo
 from bedside.workflow.pretrained import configured
 from bedside.workflow.settings import from_options, load_settings
@@ -48,11 +48,11 @@ def test_whisper_writes_what_the_original_writes(tmp_path):
     np.testing.assert_allclose(log_mel(sound, 80), features, atol=1e-3)
     original = transformers.WhisperForConditionalGeneration.from_pretrained(source)
     tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_file=str(source / "tokenizer.json"))
-    hint = torch.tensor(tokenizer.encode(f"<|startofprev|>{VERBATIM}", add_special_tokens=False))
+    hint = torch.tensor(tokenizer.encode("<|startofprev|> Lisbon, scan.", add_special_tokens=False))
     written = original.generate(torch.tensor(np.array(features)), language="en", task="transcribe", prompt_ids=hint)[0]
     expected = tokenizer.decode(written, True)
     whisper.convert(source, tmp_path, quantize=False)
-    (words,) = Whisper(tmp_path, "en").transcribe([sound])
+    (words,) = Whisper(tmp_path, "en", vocabulary=["Lisbon", "scan"]).transcribe([sound])
     assert [word.text for word in words] == expected.replace('"', "").split()
 
 

@@ -2,11 +2,13 @@ import itertools
 
 import numpy as np
 from scipy.signal import fftconvolve
-from support import speech
+from support import FOLLOW_UP, detect_speech, speech, write_wav
 
-from bedside.core.records import Word
+from bedside.core.job import Job
+from bedside.core.records import Turn, Word, load, save
 from bedside.core.spans import Span, duration
 from bedside.recognize.dereverberation import dereverberate
+from bedside.recognize.hearing import recognize
 from bedside.recognize.timing import monotonic_path
 from bedside.recognize.whisper import Whisper, loop_start
 from bedside.recognize.windows import Window, pack
@@ -46,8 +48,25 @@ def test_words_do_not_depend_on_the_batch_and_run_forward_in_time(models):
 
 
 def test_a_vocabulary_sets_a_spelling(models):
-    (words,) = Whisper(models["asr"], "en", vocabulary=["Skared"]).transcribe([speech(start=50, end=61)])
-    assert "skared" in " ".join(word.text for word in words).lower()
+    for vocabulary in ([], ["phlegm"]):
+        (words,) = Whisper(models["asr"], "en", vocabulary=vocabulary).transcribe([speech(FOLLOW_UP, 13.3, 22)])
+        assert ("phlegm" in [word.text for word in words]) == bool(vocabulary)
+
+
+def test_speech_that_was_skipped_is_heard_again(models, tmp_path):
+    detect_speech(tmp_path, write_wav(tmp_path / "a.wav", speech(start=33.4, end=49)), models)
+    save(tmp_path / "turns.json", [Turn(0, 15, "a")])
+    whisper, job = (
+        Whisper(models["asr"], "en"),
+        Job({}, dict.fromkeys(("decode", "detect_speech", "diarize"), tmp_path), [tmp_path]),
+    )
+
+    def forgetful(sounds, again):
+        return [[word for word in words if again or word.start < 8.4] for words in whisper.transcribe(sounds)]
+
+    recognize(job, forgetful, 1)
+    said = [word.text for word in load(tmp_path / "words.json", Word)]
+    assert (said.count("results"), said.count("treatment"), said[-1]) == (1, 1, "hoped.")
 
 
 def test_dereverberation_takes_out_late_echoes_and_leaves_dry_speech():

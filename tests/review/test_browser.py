@@ -64,6 +64,7 @@ def test_the_report_opens_from_disk_and_plays_from_a_word(heard, copy, page):
         assert page.locator("tbody a").first.inner_text() == first
     page.get_by_role("link", name="scan").click()
     assert "scared" in page.locator(".moment").first.inner_text()
+    page.wait_for_load_state()
     page.keyboard.press("/")
     page.keyboard.type("SCARED")
     assert page.locator(".line:visible").count() == 1
@@ -75,7 +76,7 @@ def test_the_report_opens_from_disk_and_plays_from_a_word(heard, copy, page):
     assert page.evaluate("timeline.width") == pytest.approx(37.6 / 2)
     page.go_back()
     page.get_by_role("link", name="name no clinician").click()
-    assert page.locator(".moment .badge").all_inner_texts() == ["Model's suggestion"] * 2
+    assert page.locator(".moment .badge").all_inner_texts() == ["Model's suggestion"]
     page.locator(".moment button").first.click()
     assert played(page) > 5
     assert all(url.startswith(("file:", "data:")) for url in requests)
@@ -91,10 +92,9 @@ def test_decisions_survive_a_kill_and_reach_the_tables_and_exports(heard, copy, 
         shows(page, "#progress", "0 of")
         press(page, " ")
         assert played(page) == pytest.approx(page.evaluate("state.item.span[0]") - 3, abs=0.05)
+        press(page, "r", "1 of")
+        press(page, "z", "0 of")
         press(page, "1a", "1 of")
-        press(page, "r", "2 of")
-        press(page, "z", "1 of")
-        press(page, "2a", "2 of")
         page.get_by_role("link", name="Pauses").click()
         shows(page, "#progress", "0 of 3")
         start, end = page.evaluate("state.item.span")
@@ -142,7 +142,7 @@ def test_decisions_survive_a_kill_and_reach_the_tables_and_exports(heard, copy, 
         assert "Sam (patient)" in (out / f"exports/scan.{kind}").read_text()
     assert "Sam_patient" in (out / "exports/scan.rttm").read_text()
     reviewed = [row for row in rows(out / "reviewed.csv") if row["origin"] == "candidate"]
-    assert sorted(row["review_code"] for row in reviewed) == ["", "empathic", "invitational", "missed"]
+    assert sorted(row["review_code"] for row in reviewed) == ["", "empathic", "invitational"]
     (typed,) = (row for row in reviewed if row["review_code"] == "invitational")
     assert (float(typed["start"]), float(typed["end"])) == pytest.approx((start, end - 0.5), abs=0.06)
     assert sorted(row["review"] for row in rows(out / "pauses.csv")) == ["", "accepted", "rejected"]

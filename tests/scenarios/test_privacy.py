@@ -54,7 +54,7 @@ def test_a_run_tries_no_connection_and_leaves_nothing_outside_its_folder(once, m
     calls = (tmp_path / "calls").read_text()
     assert '"recognize"' in calls
     assert "AF_INET" not in calls
-    written = set(re.findall(r'openat\(\w+, "(/[^"]+)", [^)]*O_(?:CREAT|TMPFILE)', calls))
+    written = set(re.findall(r'openat\(\w+, "(/[^"]+)", [^)\n]*O_(?:CREAT|TMPFILE)', calls))
     assert [path for path in written if not path.startswith((str(tmp_path), "/dev/")) and ".pyc" not in path] == []
     left = b"".join(path.read_bytes() for path in outside.rglob("*") if path.is_file())
     assert not any(trace in left for trace in (b"scared", b"fLaC", b"RIFF", b"a.wav"))

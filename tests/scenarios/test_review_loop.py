@@ -35,7 +35,7 @@ def test_background_is_restored_and_an_excluded_passage_leaves_no_trace(models, 
 def test_verdicts_change_only_the_tables_until_they_are_asked_to_train(heard, copy):
     study = copy(heard)
     out = study / "results"
-    (wrong, right, _), (moment, _) = rows(out / "pauses.csv"), rows(out / "moments.csv")
+    (wrong, right, _), (moment,) = rows(out / "pauses.csv"), rows(out / "moments.csv")
     for task, row, verdict in (
         ("pauses", wrong, "rejected"),
         ("pauses", right, "accepted"),

@@ -1,5 +1,6 @@
 """Reading any recording with PyAV, as 16 kHz channels on the recording's own clock."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -23,8 +24,18 @@ class Reading(NamedTuple):
     damaged: list[Span]
 
 
+def _outgrew_its_header(path: Path) -> bool:
+    """Say whether a WAV file goes on past the size that a recorder last wrote, with something other than a tag."""
+    with path.open("rb") as stream:
+        kind, size = stream.read(4), int.from_bytes(stream.read(4), "little")
+        stream.seek(8 + size + size % 2)
+        rest = stream.read(4096)
+    return kind == b"RIFF" and len(rest) == 4096 and not re.match(rb"ID3|id3 |TAG|APETAG|LIST|iXML|bext", rest)
+
+
 def _open(path: Path) -> av.container.InputContainer:
-    return av.open(str(path), options={"format_whitelist": FORMATS}, metadata_errors="ignore")
+    options = {"format_whitelist": FORMATS} | ({"ignore_length": "1"} if _outgrew_its_header(path) else {})
+    return av.open(str(path), options=options, metadata_errors="ignore")
 
 
 def probe(path: Path, exact: bool = False) -> float | None:
@@ -32,7 +43,7 @@ def probe(path: Path, exact: bool = False) -> float | None:
     try:
         with _open(path) as container:
             stream = container.streams.audio[0]
-            if container.duration and not exact:
+            if container.duration and not exact and not _outgrew_its_header(path):
                 return container.duration / av.time_base
             ends = (packet.pts + (packet.duration or 0) for packet in container.demux(stream) if packet.pts is not None)
             return float((max(ends, default=0) - (stream.start_time or 0)) * (stream.time_base or 0)) or None

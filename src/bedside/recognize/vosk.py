@@ -28,7 +28,7 @@ def transcribe(model: vosk.Model, sound: Array) -> list[Word]:
 def run(job: Job) -> None:
     model = vosk.Model(model_path=str(job.inputs["model"]))
 
-    def transcribe_all(sounds: Sequence[Array]) -> list[list[Word]]:
+    def transcribe_all(sounds: Sequence[Array], again: bool) -> list[list[Word]]:
         return [transcribe(model, sound) for sound in sounds]
 
     recognize(job, transcribe_all, 1)

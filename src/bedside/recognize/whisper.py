@@ -18,7 +18,7 @@ from bedside.recognize.timing import token_starts
 # Whisper tidies speech, and drops much of it in doing so, unless what went before seems to have been kept as said.
 VERBATIM = " Um, so, uh, yeah, like, I, I mean, okay."
 MAX_TOKENS = 220
-MAX_HINT = 220  # with `MAX_TOKENS` and the prompt, Whisper's 448 places
+MAX_PROMPT = 448 - MAX_TOKENS
 FOREIGN = 2.0  # log odds by which another language must lead
 LOOP_TOKENS = 24  # a tail this long that repeats one phrase four times or more is a loop
 BATCH_BYTES = 500e6  # the encoded audio held at once
@@ -89,13 +89,10 @@ class Whisper:
             known = ", ".join(code.strip("<|>") for code in languages)
             raise BedsideError(f"asr.language: this model does not know '{language}'. It knows {known}.")
         task = [languages[f"<|{language}|>"], config["task_to_id"]["transcribe"]] if "lang_to_id" in config else []
-        said = f" {', '.join(vocabulary)}." * bool(vocabulary) + VERBATIM * (language == "en")
-        hint = self._tokenizer.encode(said, add_special_tokens=False).ids
-        if len(hint) > MAX_HINT:
-            raise BedsideError(f"asr.vocabulary takes {len(hint)} of Whisper's tokens, and {MAX_HINT} fit. Shorten it.")
-        before = [self._tokenizer.token_to_id("<|startofprev|>"), *hint] if hint else []
-        self._prompt = [*before, config["decoder_start_token_id"], *task, config["no_timestamps_token_id"]]
-        self._start = len(before) + 1
+        self._task = [config["decoder_start_token_id"], *task, config["no_timestamps_token_id"]]
+        self._vocabulary = f" {', '.join(vocabulary)}." * bool(vocabulary)
+        if (length := len(self._prompt(VERBATIM))) > MAX_PROMPT:
+            raise BedsideError(f"asr.vocabulary is {length - MAX_PROMPT} of Whisper's tokens too long. Shorten it.")
         self._languages = [task[0], *(token for token in languages.values() if token != task[0])] if task else []
         self.foreign: list[tuple[int, bool]] = []  # each window's length, and whether it is in another language
         self._audio = {
@@ -104,12 +101,21 @@ class Whisper:
             if port.name.startswith("audio")
         }
         self._layers = sum(port.name.startswith("keys") for port in self._decoder.get_inputs())
+        tiny = self._audio["audio_keys0"][0][0] <= 6  # heads; it takes the hint as leave to stammer
+        self._style = VERBATIM if language == "en" and not tiny else ""
         size = sum(np.prod(shape) * kind.itemsize for shape, kind in self._audio.values())
         self.batch = int(np.clip(BATCH_BYTES // size, 1, LARGEST_BATCH))
 
-    def transcribe(self, sounds: Sequence[Array]) -> list[list[Word]]:
+    def _prompt(self, style: str) -> list[int]:
+        before = self._vocabulary + style
+        return [
+            *self._tokenizer.encode(f"<|startofprev|>{before}" * bool(before), add_special_tokens=False).ids,
+            *self._task,
+        ]
+
+    def transcribe(self, sounds: Sequence[Array], again: bool = False) -> list[list[Word]]:
         """Return the words of up to `batch` windows, each timed from its own start. A loop ends its window's words."""
-        drafts = self._decode(sounds)
+        drafts = self._decode(sounds, self._prompt("" if again else self._style))
         return [list(self._words(draft, len(sound) / RATE)) for sound, draft in zip(sounds, drafts, strict=True)]
 
     def _encode(self, sounds: Sequence[Array]) -> dict[str, Array]:
@@ -120,26 +126,28 @@ class Whisper:
                 batch[row] = values
         return audio
 
-    def _decode(self, sounds: Sequence[Array]) -> list[_Draft]:
+    def _decode(self, sounds: Sequence[Array], prompt: list[int]) -> list[_Draft]:
         audio = self._encode(sounds)
         batch_size, heads, width, _ = audio["audio_keys0"].shape
         past = _Past(batch_size, heads, width, self._layers)
         drafts = [_Draft() for _ in sounds]
         active = list(drafts)
         while active:
-            prompting = past.length < len(self._prompt)
-            tokens = [[self._prompt[past.length] if prompting else draft.tokens[-1]] for draft in active]
+            prompting = past.length < len(prompt)
+            tokens = [[prompt[past.length] if prompting else draft.tokens[-1]] for draft in active]
             feed = {name: batch[: len(active)] for name, batch in (audio | past.tensors).items()}
             feed |= {"token": np.array(tokens), "position": np.array([past.length]), "unused": past.unused}
             logits, attention, written = self._decoder.run(["logits", "attention", "written"], feed)
             past.add(written)
-            if past.length == self._start and self._languages:  # here Whisper would name the language itself
+            if (
+                past.length == len(prompt) - len(self._task) + 1 and self._languages
+            ):  # here Whisper would name the language itself
                 odds = logits[:, 0, self._languages]
                 self.foreign += zip(map(len, sounds), (odds.max(axis=1) - odds[:, 0] > FOREIGN).tolist(), strict=True)
-            if past.length < len(self._prompt):
+            if past.length < len(prompt):
                 continue
             logits[:, 0, self._barred] = -np.inf
-            if past.length == len(self._prompt):
+            if past.length == len(prompt):
                 logits[:, 0, self._config["begin_suppress_tokens"]] = -np.inf
             chosen = logits[:, 0, : self._end + 1].argmax(axis=1).tolist()
             for row in reversed(range(len(active))):
