@@ -1,4 +1,4 @@
-"""Time Chen et al.'s whole grid for all nine feature combinations, at the paper's size: `python benchmarks/grid.py`.
+"""Time Chen et al.'s whole grid for all nine feature combinations, at the paper's size: `python -m benchmarks.grid`.
 
 The data is random, with 2.1% positives and a faint signal. That is the slow case: most examples become support vectors.
 """

@@ -1,4 +1,4 @@
-"""Each stage's time and memory in finished runs, beside its allowance: `python benchmarks/resources.py RESULTS...`.
+"""Each stage's time and memory in finished runs, beside its allowance: `python -m benchmarks.resources RESULTS...`.
 
 The costs in `bedside.workflow.stages` are set from this. A share near or over 1 means that a cost must go up.
 """

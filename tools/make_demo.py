@@ -1,4 +1,4 @@
-"""Voice the demo with Piper: `python tools/make_demo.py`. It needs piper-tts, av, scipy and huggingface_hub."""
+"""Voice the demo with Piper: `python -m tools.make_demo`. It needs the `benchmarks` extra."""
 
 import csv
 from pathlib import Path

@@ -7,6 +7,7 @@ from support import FOLLOW_UP, detect_speech, speech, write_wav
 from bedside.core.job import Job
 from bedside.core.records import Turn, Word, load, save
 from bedside.core.spans import Span, duration
+from bedside.fetch.job import fetch
 from bedside.recognize.dereverberation import dereverberate
 from bedside.recognize.hearing import recognize
 from bedside.recognize.timing import monotonic_path
@@ -47,9 +48,10 @@ def test_words_do_not_depend_on_the_batch_and_run_forward_in_time(models):
     assert all(a.start <= a.end <= b.start for a, b in itertools.pairwise(together[1]))
 
 
-def test_a_vocabulary_sets_a_spelling(models):
+def test_a_vocabulary_sets_a_spelling(tmp_path):
+    fetch("whisper", "openai/whisper-base", "main", True, tmp_path)  # tiny is too small to take a hint
     for vocabulary in ([], ["phlegm"]):
-        (words,) = Whisper(models["asr"], "en", vocabulary=vocabulary).transcribe([speech(FOLLOW_UP, 13.3, 22)])
+        (words,) = Whisper(tmp_path, "en", vocabulary=vocabulary).transcribe([speech(FOLLOW_UP, 13.3, 22)])
         assert ("phlegm" in [word.text for word in words]) == bool(vocabulary)
 
 

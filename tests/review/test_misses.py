@@ -17,7 +17,7 @@ def test_only_what_was_coded_blind_estimates_the_misses(tmp_path):
         tmp_path / "moments.json", [{"start": s, "end": s + 5, "score": p} for s, p in ((0, 0.9), (20, 0.2), (40, 0.9))]
     )
     blind = [mark("empathy", start, start + 5, origin="window") for start in (0, 20)]
-    shown = [mark("empathy", 40, 45), mark("empathy", 100, 105)]
+    shown = [mark("empathy", 40, 45), mark("empathy", 40, 45, coder="cy", settles=True), mark("empathy", 100, 105)]
     decisions = [*blind, *shown, {"kind": "window", "start": 0, "end": 60, "coder": "ana"}]
     settings = {"recordings": [{"id": "a", "decisions": decisions}], "threshold": 0.5, "seed": 0}
     run(Job(settings, {"a/score_empathy": tmp_path}, [tmp_path]))

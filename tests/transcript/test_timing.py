@@ -26,3 +26,9 @@ def test_a_word_that_was_not_heard_stays_with_its_own_turn():
 def test_the_transcript_of_another_recording_fails():
     with pytest.raises(RecordingError, match="does not match"):
         align_to(typed("how is the knee"), [Word(0, 1, "lovely"), Word(1, 2, "weather")], 5)
+
+
+def test_words_that_may_be_off_the_record_are_dropped():
+    heard = [Word(0, 1, "one"), Word(1, 2, "two"), Word(9, 10, "three")]
+    found = align_to(typed("one two my secret", "three"), heard, 10, [Span(2.5, 8)])
+    assert [word.text for word in found] == ["one", "two", "three"]

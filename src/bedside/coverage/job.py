@@ -45,6 +45,7 @@ def _counts(job: Job, recording: Json, task: str) -> tuple[int, int, float]:
         event
         for event in events(blind)
         if (event.task, event.status) == (task, ACCEPTED) and any(holds(window, event) for window in windows)
+        if any((mark.origin, mark.verdict) == ("window", ACCEPTED) for mark in event.marks)
     ]
     missed = sum(not any(overlap(event, span) for span in found) for event in true)
     return len(true), missed, sum(map(duration, windows)) / 3600

@@ -14,13 +14,14 @@ from bedside.transcript.timing import align_to
 
 def run(job: Job) -> None:
     words: list[Word] = []
+    excluded = [Span(*span) for span in job.settings["excluded"]]
     for number, (start, end, speaker, text) in enumerate(read_transcript(job.inputs["transcript"])):
         turn = [Word(0, 0, word, speaker, role_of(speaker), number) for word in spoken(text).split()]
         words += turn if start is None or end is None else spread(turn, Span(start, end))
     if "recognize" in job.inputs:
         length = read_json(job.inputs["decode"] / "quality.json")["analysed"][1]
-        words = align_to(words, load(job.inputs["recognize"] / "words.json", Word), length)
+        words = align_to(words, load(job.inputs["recognize"] / "words.json", Word), length, excluded)
     start, end = job.settings["start"] or 0, job.settings["end"] or math.inf
     kept = (word for word in words if start <= middle(word) <= end)
-    kept = (word for word in kept if not any(first <= middle(word) <= last for first, last in job.settings["excluded"]))
+    kept = (word for word in kept if not any(first <= middle(word) <= last for first, last in excluded))
     save(job.out / "words.json", (w._replace(start=max(w.start, start), end=min(w.end, end)) for w in kept))

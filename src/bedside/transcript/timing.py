@@ -6,7 +6,7 @@ from itertools import groupby
 from bedside.core.alignment import align
 from bedside.core.errors import RecordingError
 from bedside.core.records import Word
-from bedside.core.spans import Span, duration
+from bedside.core.spans import Span, covered, duration
 from bedside.core.text import tokens
 from bedside.core.wording import spread
 
@@ -14,9 +14,13 @@ FEWEST_MATCHES = 0.2  # the share of words that must agree for a transcript to b
 USUAL_WORD = 0.3  # seconds
 
 
-def _fill(words: list[Word], before: Word | None, after: Word | None, length: float) -> Iterator[Word]:
+def _fill(
+    words: list[Word], before: Word | None, after: Word | None, length: float, excluded: Sequence[Span]
+) -> Iterator[Word]:
     """Place words that were not heard between their neighbours, next to those of their own turn."""
     gap = Span(before.end if before else 0.0, after.start if after else length)
+    if covered(excluded, gap):  # any of them may have been said off the record
+        return
     each = min(USUAL_WORD, max(0.0, duration(gap)) / len(words))
     late = [word for word in words if after and (not before or word.line == after.line != before.line)]
     early = words[: len(words) - len(late)]
@@ -24,7 +28,7 @@ def _fill(words: list[Word], before: Word | None, after: Word | None, length: fl
     yield from spread(late, Span(gap.end - each * len(late), gap.end))
 
 
-def align_to(words: Sequence[Word], heard: Sequence[Word], length: float) -> list[Word]:
+def align_to(words: Sequence[Word], heard: Sequence[Word], length: float, excluded: Sequence[Span] = ()) -> list[Word]:
     """Give untimed words the times of the recognized words that they align with."""
     typed, recognized = (["".join(tokens(word.text)) for word in each] for each in (words, heard))
     pairs = align(typed, recognized)
@@ -39,5 +43,7 @@ def align_to(words: Sequence[Word], heard: Sequence[Word], length: float) -> lis
         if known:
             result += [timed[index] for index in indices]
         else:
-            result += _fill([words[i] for i in indices], timed.get(indices[0] - 1), timed.get(indices[-1] + 1), length)
+            result += _fill(
+                [words[i] for i in indices], timed.get(indices[0] - 1), timed.get(indices[-1] + 1), length, excluded
+            )
     return result
