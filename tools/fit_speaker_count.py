@@ -43,13 +43,13 @@ def examples(data: Path, work: Path):
             speaking = (truths[name].take(each.frames + each.window * STRIDE, axis=1, mode="clip") for each in found)
             yield embeddings, found, np.array([frames.sum(axis=1).argmax() for frames in speaking])
         else:  # real visits are few, and matter most
-            yield from 3 * [(embeddings, found, clustering.identify(embeddings, found, 2).argmax(axis=1))]
+            yield from 3 * [(embeddings, found, clustering.identify(embeddings, found, 2)[0].argmax(axis=1))]
 
 
 def fit(cases) -> dict[str, float]:
     rows = []
     for embeddings, found, who in cases:
-        for probabilities, contrasts, _ in clustering.merges(embeddings, found):
+        for probabilities, contrasts, *_ in clustering.merges(embeddings, found):
             main = (np.eye(who.max() + 1)[who].T @ probabilities).argmax(axis=0)
             rows += [(each, main[a] != main[b], 1 / len(contrasts)) for (a, b), each in contrasts.items()]
     model = LogisticRegression(C=10, fit_intercept=False, max_iter=1000).fit(*map(np.array, zip(*rows, strict=True)))

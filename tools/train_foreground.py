@@ -13,7 +13,7 @@ from bedside.core.audio import RATE, Audio
 from bedside.core.cards import FORMAT
 from bedside.core.models import Model
 from bedside.speech.foreground import DILATIONS, cues, spectrum
-from bedside.speech.segmentation import heard, levels, segment
+from bedside.speech.segmentation import heard, segment
 from bedside.workflow.home import STARTERS
 from benchmarks.simulation import Room, converse, disguise, gain
 from benchmarks.voices import Voice, load_voices, pretrained
@@ -50,7 +50,7 @@ def example(voices: list[Voice], noise: Path, seed: int, work: Path, model) -> t
         sound, truth = scene(voices, noise, seed)
         soundfile.write(path.with_name("audio.flac"), sound, RATE)
         audio, frames = Audio(path.parent), len(truth)
-        inputs = cues(spectrum(audio, frames), levels(audio, frames), *heard(*segment(audio, model), frames))
+        inputs = cues(*spectrum(audio, frames), *heard(*segment(audio, model), frames))
         np.savez(path, inputs=inputs, truth=truth)
     with np.load(path) as stored:
         return stored["inputs"], stored["truth"]

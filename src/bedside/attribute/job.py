@@ -1,31 +1,56 @@
 """Writes `words.json`, `utterances.json`, `turns.json`, `speakers.json` and `inaudible.json`, all with roles."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from itertools import groupby
 
 from bedside.attribute.corrections import Corrected
 from bedside.attribute.roles import RoleModels, likely_companions, open_model, open_pair, role_sentences
 from bedside.attribute.speakers import assign
 from bedside.attribute.utterances import inaudible, to_utterances
+from bedside.core.files import read_json
 from bedside.core.job import Job
 from bedside.core.records import PATIENT, Speaker, Turn, Utterance, Word, load, save
 from bedside.core.spans import extent
-from bedside.core.speech import Speech, Voices
+from bedside.core.speech import DOUBT, Speech, Voices
 from bedside.inputs.names import is_companion, role_of
 
+SURE = 0.99  # of each role, to part two voices that sound alike
+FAIR_SHARE = 0.15  # of their words, that each must have
 
-def _speakers(job: Job, utterances: list[Utterance], fixed: Corrected) -> Iterator[Speaker]:
-    @cache
-    def models() -> RoleModels:
-        found = (job.inputs["roles"] / name for name in ("background", "in_domain")) if "roles" in job.inputs else ()
-        learnt = {folder.name: open_pair(folder) for folder in found if folder.is_dir()}
-        in_domain = learnt.pop("in_domain", None)
-        return RoleModels([open_pair(job.inputs["starter"]), *learnt.values()], in_domain, **job.settings["weights"])
+Models = Callable[[], RoleModels]
 
-    def said(name: str) -> list[list[str]]:
-        return [words for each in utterances if each.speaker == name for words in role_sentences(each.text)]
 
+def _open_models(job: Job) -> RoleModels:
+    found = (job.inputs["roles"] / name for name in ("background", "in_domain")) if "roles" in job.inputs else ()
+    learnt = {folder.name: open_pair(folder) for folder in found if folder.is_dir()}
+    in_domain = learnt.pop("in_domain", None)
+    return RoleModels([open_pair(job.inputs["starter"]), *learnt.values()], in_domain, **job.settings["weights"])
+
+
+def _said(utterances: list[Utterance], name: str) -> list[list[str]]:
+    return [words for each in utterances if each.speaker == name for words in role_sentences(each.text)]
+
+
+def two_roles(words: list[Word], pair: list[str], models: RoleModels) -> bool:
+    """Say whether one of two voices clearly talks as a clinician, and the other as a patient."""
+    said = [_said(to_utterances(words, timed=False), name) for name in pair]
+    (first, sure), (second, also_sure) = map(models.judge, said)
+    counts = [sum(map(len, each)) for each in said]
+    return first != second and min(sure, also_sure) >= SURE and min(counts) >= FAIR_SHARE * sum(counts)
+
+
+def _by_voice(job: Job, words: list[Word], models: Models) -> tuple[list[Word], list[Turn]]:
+    speech, folder = Speech.load(job.inputs["detect_speech"]), job.inputs["diarize"]
+    if (doubt := folder / DOUBT).exists():
+        apart = assign(words, speech, Voices.load(doubt))
+        if two_roles(apart, read_json(doubt / "pair.json"), models()):
+            return apart, load(doubt / "turns.json", Turn)
+    return assign(words, speech, Voices.load(folder)), load(folder / "turns.json", Turn)
+
+
+def _speakers(job: Job, utterances: list[Utterance], fixed: Corrected, models: Models) -> Iterator[Speaker]:
+    said = partial(_said, utterances)
     speakers = []
     for name, role in {utterance.speaker: utterance.role for utterance in utterances}.items():
         if name in fixed.roles:
@@ -45,9 +70,9 @@ def _speakers(job: Job, utterances: list[Utterance], fixed: Corrected) -> Iterat
 
 def run(job: Job) -> None:
     words = load(job.inputs["read_transcript" if "read_transcript" in job.inputs else "recognize"] / "words.json", Word)
+    models = cache(partial(_open_models, job))
     if "diarize" in job.inputs:
-        words = assign(words, Speech.load(job.inputs["detect_speech"]), Voices.load(job.inputs["diarize"]))
-        turns = load(job.inputs["diarize"] / "turns.json", Turn)
+        words, turns = _by_voice(job, words, models)
     else:
         lines = [list(line) for _, line in groupby(words, lambda word: word.line)]
         turns = [Turn(*extent(line), line[0].speaker) for line in lines]
@@ -55,7 +80,7 @@ def run(job: Job) -> None:
     for decision in job.settings["corrections"]:
         fixed.apply(decision)
     utterances = to_utterances(fixed.words, job.settings["timed"])
-    speakers = list(_speakers(job, utterances, fixed))
+    speakers = list(_speakers(job, utterances, fixed, models))
     roles = {speaker.speaker: speaker.role for speaker in speakers}
     unheard = inaudible(fixed.turns, fixed.words, fixed.lines) if "recognize" in job.inputs else []
     save(job.out / "speakers.json", speakers)

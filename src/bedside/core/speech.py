@@ -10,6 +10,7 @@ from bedside.core.frames import Array
 STEP = 0.02  # seconds a frame
 WINDOW = 500  # frames that the segmentation model hears at once
 STRIDE = 250
+DOUBT = "doubt"  # a folder of the diarize stage, in which two voices that it merged are kept apart
 
 
 class Speech(NamedTuple):

@@ -6,7 +6,7 @@ it says which samples share a voice and which do not.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, groupby, product
+from itertools import chain, combinations, groupby, product
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ MOST_SAMPLES = 3000  # that are clustered; the rest are only assigned
 SHARPNESS = 10.0  # log odds for each unit of cosine
 SAME_VOICE = 2.0  # log odds that a sample follows the rest of its voice in the window
 SHARED = 3.0  # log odds against two voices in a window being one person
+CLOSE_CALL = -5.0  # log odds of two people, above which a merge is only provisional
 USUAL_SPREAD = 0.38  # of one voice's samples under Resemblyzer; an encoder that spreads them more is scaled down to it
 # Log odds that two clusters are two people, for each of `_contrasts`. From `tools/fit_speaker_count.py`.
 WEIGHTS = {
@@ -91,7 +92,8 @@ def _in_context(evidence: Array, found: Sequence[Sample]) -> Array:
 class Grouping(NamedTuple):
     probabilities: Array  # (samples, clusters)
     contrasts: dict[tuple[int, int], Array]
-    odds: float  # that the likest two clusters are two people
+    likest: tuple[int, int]
+    odds: float  # that those are two people
 
 
 def merges(embeddings: Array, found: Sequence[Sample], at_least: int = 2) -> Iterator[Grouping]:
@@ -113,15 +115,26 @@ def merges(embeddings: Array, found: Sequence[Sample], at_least: int = 2) -> Ite
         if not (contrasts := _contrasts(embeddings[chosen], samples, labels)):
             return
         odds, (kept, lost) = min((float(each @ list(WEIGHTS.values())), pair) for pair, each in contrasts.items())
-        yield Grouping(probabilities, contrasts, odds)
+        yield Grouping(probabilities, contrasts, (kept, lost), odds)
         labels[labels == lost] = kept
 
 
-def identify(embeddings: Array, found: Sequence[Sample], speakers: int | None = None) -> Array:
-    """Return the probability (samples, speakers) that each sample is each person."""
-    for probabilities, contrasts, odds in merges(embeddings, found, speakers or 2):
-        used = sorted({cluster for pair in contrasts for cluster in pair})
-        if len(used) <= speakers if speakers else odds > 0:
-            shares: Array = probabilities[:, used] / (probabilities[:, used].sum(axis=1, keepdims=True) + 1e-12)
-            return shares
-    return np.ones((len(found), 1))
+def _shares(grouping: Grouping) -> Array:
+    """Return the probabilities of the clusters that kept any samples. The likest two come first."""
+    used = grouping.probabilities[:, list(dict.fromkeys(chain(grouping.likest, *grouping.contrasts)))]
+    shares: Array = used / (used.sum(axis=1, keepdims=True) + 1e-12)
+    return shares
+
+
+def identify(embeddings: Array, found: Sequence[Sample], speakers: int | None = None) -> list[Array]:
+    """Return the probability (samples, speakers) that each sample is each person.
+
+    If the last merge was a close call, the grouping before it follows, for the words to decide.
+    """
+    doubtful: list[Array] = []
+    for grouping in merges(embeddings, found, speakers or 2):
+        shares = _shares(grouping)
+        if shares.shape[1] <= speakers if speakers else grouping.odds > 0:
+            return [shares, *doubtful]
+        doubtful = [shares] if not speakers and grouping.odds > CLOSE_CALL else []
+    return [np.ones((len(found), 1)), *doubtful]

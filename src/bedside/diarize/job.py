@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from bedside.core.audio import Audio
+from bedside.core.files import write_json
 from bedside.core.frames import Array
 from bedside.core.job import Job
 from bedside.core.quality import BLOCK
 from bedside.core.runtime import Session, open_model
-from bedside.core.speech import STEP, WINDOW, Speech, in_windows, overlap_add
+from bedside.core.speech import DOUBT, STEP, WINDOW, Speech, in_windows, overlap_add
 from bedside.diarize.clustering import identify
 from bedside.diarize.resegmentation import resegment
 from bedside.diarize.turns import write_turns
@@ -34,18 +35,23 @@ def clear_samples(activity: Array, speech: Speech) -> list[Sample]:
     return take_samples(activity * in_windows(speech.probability > 0.3, len(activity))[..., None])
 
 
-def find_voices(audio: Audio, speech: Speech, activity: Array, encoder: Session, speakers: int | None) -> Array:
-    """Return the probability (frames, speakers) that each person speaks."""
-    if not (found := clear_samples(activity, speech)):
-        return np.zeros((len(speech.level), 0), np.float32)
-    identities = identify(embed(audio, found, encoder, room_noise(audio, speech)), found, speakers)
+def _spread(activity: Array, found: list[Sample], identities: Array, frames: int) -> Array:
+    """Give each frame of a window's voice the identity of the nearest sample."""
     people = np.zeros((len(activity), WINDOW, identities.shape[1]), np.float32)
     for (window, voice), group in groupby(enumerate(found), lambda each: each[1][:2]):
         indices, samples = zip(*group, strict=True)
         borders = [(a.frames[-1] + b.frames[0]) / 2 for a, b in pairwise(samples)]
         nearest = np.array(indices)[np.searchsorted(borders, np.arange(WINDOW))]
         people[window] += activity[window, :, voice, None] * identities[nearest]
-    return overlap_add(people.clip(0, 1), len(speech.level))
+    return overlap_add(people.clip(0, 1), frames)
+
+
+def find_voices(audio: Audio, speech: Speech, activity: Array, encoder: Session, speakers: int | None) -> list[Array]:
+    """Return the probability (frames, speakers) that each person speaks, and then perhaps with the first two apart."""
+    if not (found := clear_samples(activity, speech)):
+        return [np.zeros((len(speech.level), 0), np.float32)]
+    groupings = identify(embed(audio, found, encoder, room_noise(audio, speech)), found, speakers)
+    return [_spread(activity, found, identities, len(speech.level)) for identities in groupings]
 
 
 def _channels(decode: Path, speech: Speech) -> list[Array]:
@@ -69,9 +75,15 @@ def run(job: Job) -> None:
         columns, alone = [], np.sum(channels, axis=0) == 1
         for own in channels:  # two people may share one
             only = activity * in_windows(own & alone, len(activity))[..., None]
-            found = resegment(find_voices(audio, speech, only, encoder, None), cepstra, speech) + np.float32(1e-3)
+            found = resegment(find_voices(audio, speech, only, encoder, None)[0], cepstra, speech) + np.float32(1e-3)
             columns.append(own[:, None] * found / found.sum(axis=1, keepdims=True))
         voices = np.hstack(columns)
     else:
-        voices = resegment(find_voices(audio, speech, activity, encoder, speakers), cepstra, speech)
+        voices, *finer = (
+            resegment(v, cepstra, speech) for v in find_voices(audio, speech, activity, encoder, speakers)
+        )
+        for apart in finer:
+            (job.out / DOUBT).mkdir()
+            names = write_turns(job.out / DOUBT, speech, apart)
+            write_json(job.out / DOUBT / "pair.json", [names.get(0), names.get(1)])
     write_turns(job.out, speech, voices)

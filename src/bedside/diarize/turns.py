@@ -31,9 +31,10 @@ def write_voices(out: Path, names: Sequence[str], voices: Array, stretches: Sequ
     )
 
 
-def write_turns(out: Path, speech: Speech, voices: Array) -> None:
-    """Take the probability (frames, speakers) that each speaks, and number them as they are first heard."""
+def write_turns(out: Path, speech: Speech, voices: Array) -> dict[int, str]:
+    """Take the probability (frames, speakers) that each speaks. Return their names, numbered as first heard."""
     stretches = speaking(speech.spoken[:-1], voices[:-1]) if len(voices) > 1 else []  # the last frame is not whole
     heard = sorted((index for index, spans in enumerate(stretches) if spans), key=lambda index: stretches[index][0])
     names = [f"speaker{number}" for number in range(1, len(heard) + 1)]
     write_voices(out, names, voices[:, heard], [stretches[index] for index in heard])
+    return dict(zip(heard, names, strict=True))

@@ -31,7 +31,9 @@ def _counts(job: Job, recording: Json) -> list[float]:
         words = load(job.folder(recording, "attribute") / "words.json", Word)
         counts[:6] = compare_words(true, (Said(word.speaker, word.role, word.text) for word in words))
     if job.has(recording, "rttm"):
-        turns = load(job.folder(recording, "diarize") / "turns.json", Turn)
+        # A supplied transcript's turns would replace the engine's in the attribute stage.
+        stage = "diarize" if job.has(recording, "read_transcript") else "attribute"
+        turns = load(job.folder(recording, stage) / "turns.json", Turn)
         counts[6:] = compare_turns(read_rttm(job.folder(recording, "rttm"), recording["name"]), turns, part)
     return counts
 

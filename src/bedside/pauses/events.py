@@ -7,8 +7,8 @@ from bedside.core.speech import STEP
 from bedside.pauses.evidence import STEPS, Evidence
 
 PAPER_DURATION = 2.0
-# One doubtful step among the twenty of a pause would lose it, so at 0.1 s a step needs little to count as silent.
-THRESHOLDS = {"paper": 0.5, "enhanced": 0.2}
+# One doubtful step among the twenty of a pause would lose it, so at 0.1 s a step needs less to count as silent.
+THRESHOLDS = {"paper": 0.5, "enhanced": 0.3}
 
 
 def find_pauses(silence: Array, method: str, evidence: Evidence, min_duration: float) -> list[Pause]:

@@ -4,7 +4,6 @@ It hears the spectrum relative to the recording's own voices and quiet, and five
 frail voice is as faint as a television, but it takes turns, and it holds a large share of the talk.
 """
 
-import math
 
 import numpy as np
 
@@ -18,13 +17,15 @@ DILATIONS = (1, 2, 4, 8, 16, 32, 64, 128, 1, 2)
 PIECE = 3000  # frames
 
 
-def spectrum(audio: Audio, frames: int) -> Array:
-    """Return decibels (frames, bands)."""
-    decibels = np.empty((math.ceil(frames / PIECE), PIECE, BANDS), np.float16)
-    for index, piece in enumerate(decibels):
-        power = mel_power(audio.read(index * PIECE * STEP, (index + 1) * PIECE * STEP), BANDS)
-        piece[:] = 10 * np.log10(power.reshape(PIECE, -1, BANDS).mean(axis=1) + 1e-10)
-    return decibels.reshape(-1, BANDS)[:frames]
+def spectrum(audio: Audio, frames: int) -> tuple[Array, Array]:
+    """Return each frame's decibels in each band, and in all."""
+    decibels, level = np.empty((frames, BANDS), np.float16), np.empty(frames, np.float32)
+    for first in range(0, frames, PIECE):
+        count = min(PIECE, frames - first)
+        sound = audio.read(first * STEP, (first + count) * STEP)
+        decibels[first:][:count] = 10 * np.log10(mel_power(sound, BANDS).reshape(count, -1, BANDS).mean(axis=1) + 1e-10)
+        level[first:][:count] = 10 * np.log10((sound.reshape(count, -1) ** 2).mean(axis=1) + 1e-10)
+    return decibels, level
 
 
 def cepstra(decibels: Array) -> Array:
@@ -64,11 +65,11 @@ def _forward(network: dict[str, Array], inputs: Array) -> Array:
 
 def foreground(network: dict[str, Array], inputs: Array) -> Array:
     """Return, for each frame, the probability that someone in the conversation speaks."""
-    exact, reach, odds = {name: each.astype(float) for name, each in network.items()}, sum(DILATIONS), []
+    weights, reach, odds = {name: each.astype("f") for name, each in network.items()}, sum(DILATIONS), []
     for first in range(0, len(inputs), 4 * PIECE):
         start = max(0, first - reach)
         odds.append(
-            _forward(exact, inputs[start : first + 4 * PIECE + reach].astype(float))[first - start :][: 4 * PIECE]
+            _forward(weights, inputs[start : first + 4 * PIECE + reach].astype("f"))[first - start :][: 4 * PIECE]
         )
     chances: Array = np.exp(-np.logaddexp(0, -np.concatenate(odds)))
-    return chances.astype(np.float32)
+    return chances

@@ -14,7 +14,7 @@ from bedside.core.runtime import open_model
 from bedside.core.spans import Span, duration, support
 from bedside.core.speech import STEP, Speech
 from bedside.speech.foreground import cepstra, cues, foreground, spectrum
-from bedside.speech.segmentation import heard, levels, segment
+from bedside.speech.segmentation import heard, segment
 
 DOUBT = 0.2  # the probability of being the conversation's, below which speech is set aside
 SHORTEST = 0.5  # seconds that are worth setting aside
@@ -36,9 +36,8 @@ def run(job: Job) -> None:
     frames = math.ceil(audio.duration / STEP)
     model = open_model(job.inputs["segmentation"] / "model.onnx", job.threads, job.settings["device"])
     windows, activity = segment(audio, model)
-    (anyone, several), level = heard(windows, activity, frames), levels(audio, frames)
+    (anyone, several), (decibels, level) = heard(windows, activity, frames), spectrum(audio, frames)
     network = Model.load(job.inputs["foreground"]).arrays["network"]
-    decibels = spectrum(audio, frames)
     # The network judges relative to the voices, so in a recording that has none it would find some.
     own = foreground(network, cues(decibels, level, anyone, several)) if anyone.max() > 0.5 else anyone
     restored = mask((Span(*span) for span in job.settings["restored"]), STEP, frames) | job.settings["keep_background"]

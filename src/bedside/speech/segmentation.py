@@ -9,7 +9,7 @@ from bedside.core.frames import Array
 from bedside.core.runtime import Session
 from bedside.core.speech import STEP, STRIDE, WINDOW, overlap_add
 
-BATCH = 8
+BATCH = 4
 # The model's classes are sets of speakers: nobody, each of three, and each pair.
 _POWERSET = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
 _MODEL_HOP, _MODEL_FIELD = 270, 991  # samples between the model's frames, and in each
@@ -35,10 +35,3 @@ def heard(anyone: Array, activity: Array, frames: int) -> tuple[Array, Array]:
     """Return, on the recording's clock, the probability that anyone speaks and that two do."""
     joined = overlap_add(np.stack([anyone, activity.sum(axis=2) - anyone], axis=2), frames)
     return joined[:, 0].clip(0, 1), joined[:, 1]
-
-
-def levels(audio: Audio, frames: int) -> Array:
-    pieces = (audio.read(start, start + 60) for start in range(0, math.ceil(audio.duration), 60))
-    power = np.concatenate([(piece.reshape(-1, samples(STEP)) ** 2).mean(axis=1) for piece in pieces])
-    level: Array = 10 * np.log10(power[:frames] + 1e-10)
-    return level

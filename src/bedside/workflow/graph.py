@@ -208,7 +208,7 @@ class Graph:
         sources = {f"{m.id}/reference": m.recording.files.get("reference") for m in members if not m.transcript}
         sources |= {f"{m.id}/rttm": m.recording.files.get("rttm") for m in members}
         settings = {"recordings": recordings, "grouping": note, "seed": self._settings.seed}
-        after = ["decode", "diarize", "attribute"]
+        after = ["decode", "diarize", "read_transcript", "attribute"]
         self._add(
             None, "evaluate_engines", settings, after, of=members, sources=sources, outputs=["evaluation/engines"]
         )
