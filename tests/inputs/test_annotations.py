@@ -71,7 +71,7 @@ def test_audacity_labels_in_folders_and_a_bad_one(tmp_path):
         ),
         (
             "a.SRT",
-            "\ufeff1\r\n00:00:01,000 --> 00:00:02,500\r\nDr Lee: <i>Any</i> pain?\r\n\r\n"
+            "\ufeff1 \r\n00:00:01,000 --> 00:00:02,500\r\nDr Lee: <i>Any</i> pain?\r\n\r\n"
             "2\r\n00:00:03,000 --> 00:00:04,000\r\nA & B",
         ),
     ],

@@ -46,8 +46,8 @@ def _elan(path: Path) -> Iterator[Annotation]:
 def _subtitles(path: Path) -> Iterator[Annotation]:
     import webvtt
 
-    text, who = read_text(path), ""
-    cues = webvtt.WebVTT.from_buffer(io.StringIO(text, newline=None), path.suffix.lower()[1:])
+    text, who = "\n".join(line.rstrip() for line in read_text(path).splitlines()), ""
+    cues = webvtt.WebVTT.from_buffer(io.StringIO(text), path.suffix.lower()[1:])
     if len(cues) != len(re.findall(r"(?m)^[\d:., ]+-->.*\n[ \t]*\S", text)):
         raise ValueError("a cue's times cannot be read")
     for cue in cues.captions:
@@ -81,8 +81,8 @@ def read_audacity(path: Path) -> list[Annotation]:
             row = Row(
                 path, number, dict(zip(("start", "end", "label"), line.split("\t", 2), strict=False)), {}, {*".,"}
             )
-            if not row["label"].strip():
+            start, end = row.times() if row["label"].strip() else (None, None)
+            if start is None or end is None:
                 raise row.error("it is neither under a header of recording,start,end,label nor an Audacity label.")
-            start, end = row.times()
-            found.append(Annotation(start or 0, end or 0, row["label"].strip(), ""))
+            found.append(Annotation(start, end, row["label"].strip(), ""))
     return found

@@ -4,7 +4,6 @@ It hears the spectrum relative to the recording's own voices and quiet, and five
 frail voice is as faint as a television, but it takes turns, and it holds a large share of the talk.
 """
 
-
 import numpy as np
 
 from bedside.core.audio import Audio, mel_power

@@ -59,7 +59,7 @@ function edit() {
       kind: "speaker", speaker: turnsOf(speaker), name: name.value.trim() === speaker ? "" : name.value,
       role: role.value === "clinician" ? "clinician" : "patient", companion: role.value === "companion",
     });
-    const merging = [button("Merge into", () => ({ kind: "merge", speaker: turnsOf(speaker), other: turnsOf(other.value) })), other];
+    const merging = [make("span", {}, button("Merge into", () => ({ kind: "merge", speaker: turnsOf(speaker), other: turnsOf(other.value) })), " ", other)];
     row.append(make("td", {}, make("div", { className: "tools" }, name, role, button("Save", person), ...(people.size > 1 ? merging : []))));
   });
 

@@ -12,6 +12,8 @@ document.body.append(notice);
 function say(text, failed = false) {
   notice.textContent = text;
   notice.classList.toggle("failed", failed);
+  clearTimeout(say.timer);
+  if (!failed) say.timer = setTimeout(() => (notice.textContent = ""), 5000);
 }
 
 async function ask(path, body) {
