@@ -16,6 +16,7 @@ if __name__ == "__main__":
     from snakemake.cli import main
 
     gc.freeze()
+    gc.set_threshold(50_000)  # so does its graph of jobs
     gc.enable()
     try:
         main()

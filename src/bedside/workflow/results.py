@@ -86,7 +86,8 @@ def write_orders(out: Path, orders: Iterable[Order], slurm: Json) -> None:
     for unit, stages in units.items():
         write_json(out / orders_file(unit), {"planned": now(), "orders": stages})
     tables = units.get("study", {}).get("tabulate", {}).get("outputs", ["recordings.csv"])
-    write_json(out / RUN, {"tables": tables, "slurm": slurm})
+    grouped = any(order["group"] for stages in units.values() for order in stages.values())
+    write_json(out / RUN, {"tables": tables, "slurm": slurm, "grouped": grouped})
 
 
 def _touched(out: Path, order: Order, path: Path) -> bool:

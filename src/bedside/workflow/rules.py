@@ -35,7 +35,7 @@ class Rules:
         self.finish: Callable[[bool], None] = lambda complete: None
         self.out = Path.cwd() if config.get("planned") else self._plan(config, workflow, conda)
         run = read_json(self.out / RUN)
-        self.tables, self._slurm = run["tables"], run["slurm"]
+        self.tables, self._slurm, self._grouped, self._conda = run["tables"], run["slurm"], run["grouped"], conda
         self._orders = cache(lambda unit: read_orders(self.out, unit))
         python = "python -s" if conda else shlex.quote(sys.executable)
         program = f"PYTHONHASHSEED=0 OPENBLAS_NUM_THREADS=1 {python} -P {shlex.quote(str(PACKAGE / '_job.py'))}"
@@ -69,7 +69,10 @@ class Rules:
     def inputs(self, stage: str) -> Callable[[Wildcards], list[str]]:
         def find(wildcards: Wildcards) -> list[str]:
             order = self._order(stage, wildcards)
-            paths = [path for _, path in order.results.values()]
+            # Snakemake's time goes with the number of edges, so those that others imply are left out.
+            jobs = {job for job, _ in order.results.values() if order.unit == STUDY or not job.startswith(STUDY)}
+            implied = set[str]().union(*map(self._before, jobs))
+            paths = [path for job, path in order.results.values() if job not in implied]
             if not order.reason:
                 return list(map(ancient, paths))
             models = (
@@ -79,11 +82,20 @@ class Rules:
 
         return find
 
+    def _before(self, job: str) -> set[str]:
+        """Return the jobs that a job reads, and for a recording's job, all of that recording's that it waits for."""
+        unit, _, stage = job.partition("/")
+        direct = {earlier for earlier, _ in self._orders(unit)[stage].results.values()}
+        return direct.union(*(self._before(each) for each in direct if each.startswith(unit) and unit != STUDY))
+
     def _unfetched(self, folder: str) -> bool:
         return bool(self._orders(Path(folder).name)["fetch_model"].reason)
 
-    def environment(self, stage: str) -> Callable[[Wildcards], str]:
-        return lambda wildcards: str(WORKFLOW / "envs" / f"{self._order(stage, wildcards).environment}.yaml")
+    def environment(self, stage: str) -> Callable[[Wildcards], str] | None:
+        def find(wildcards: Wildcards) -> str:
+            return str(WORKFLOW / "envs" / f"{self._order(stage, wildcards).environment}.yaml")
+
+        return find if self._conda else None
 
     def threads(self, stage: str) -> Callable[[Wildcards], int]:
         return lambda wildcards: self._order(stage, wildcards).threads
@@ -92,8 +104,8 @@ class Rules:
         """Take the long stages in order and the longest recordings first, so that short jobs fill in at the end."""
         return lambda wildcards: 1e6 * (len(STAGES) - list(STAGES).index(stage)) + self._order(stage, wildcards).seconds
 
-    def group(self, stage: str) -> Callable[[Wildcards], str | None]:
-        return lambda wildcards: self._order(stage, wildcards).group
+    def group(self, stage: str) -> Callable[[Wildcards], str | None] | None:
+        return (lambda wildcards: self._order(stage, wildcards).group) if self._grouped else None
 
     def resources(self, stage: str) -> Json:
         """Ask for memory and minutes by the length of the audio, and for twice as much on each retry."""
