@@ -5,6 +5,7 @@ Bedside's own stages, which are cached in --work.
 """
 
 import argparse
+import re
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +16,12 @@ from bedside.cli.main import main as bedside
 from bedside.core.cards import FORMAT
 from bedside.core.files import hash_file, read_json, write_json
 from bedside.core.models import Model
+from bedside.core.records import PATIENT, Utterance
 from bedside.core.tables import read_table, write_table
+from bedside.empathy.adapt import refit
 from bedside.inputs.transcripts import read_corpus
 from bedside.segments.meaning import SentenceEncoder
+from bedside.segments.passages import describe
 from bedside.workflow.home import STARTERS
 from bedside.workflow.memo import Memo
 from bedside.workflow.pretrained import configured
@@ -62,12 +66,16 @@ def emotions(data: Path, work: Path) -> None:
     Model(card, {"probe": probe}).save(STARTERS / "emotions")
 
 
+def _written(name: str) -> tuple[list[str], np.ndarray]:
+    """Return the lines under a file's two headings, and whether each is under the first."""
+    _, first, second = re.split(r"(?m)^\[\w+\]\n", Path(__file__).with_name(name).read_text("utf-8"))
+    return (first + second).splitlines(), np.repeat([True, False], [first.count("\n"), second.count("\n")])
+
+
 def replies(data: Path, work: Path) -> None:
     """Add to the emotion probe one for sentences that name, validate, support or explore a feeling."""
-    text = Path(__file__).with_name("reply_examples.txt").read_text("utf-8")
-    empathic, other = (part.splitlines() for part in text.split("[empathic]\n")[1].split("[other]\n"))
-    vectors = SentenceEncoder(model_folder("sentences")).encode(empathic + other)
-    fitted = LogisticRegression(C=10).fit(vectors, [1] * len(empathic) + [0] * len(other))
+    texts, targets = _written("reply_examples.txt")
+    fitted = LogisticRegression(C=10).fit(SentenceEncoder(model_folder("sentences")).encode(texts), targets)
     model = Model.load(STARTERS / "emotions")
     model.arrays["probe"] |= {"support": fitted.coef_[0].astype("f"), "support_bias": fitted.intercept_.astype("f")}
     model.save(STARTERS / "emotions")
@@ -96,10 +104,22 @@ def pauses(data: Path, work: Path) -> None:
     _adopt(out, "pauses")
 
 
+def add_serious_illness() -> None:
+    (texts, targets), model = _written("serious_illness.txt"), Model.load(STARTERS / "empathy")
+    said = [Utterance(0, 0, PATIENT, PATIENT, text) for text in texts]
+    encode, probes = (
+        SentenceEncoder(model_folder("sentences")).encode,
+        Model.load(STARTERS / "emotions").arrays["probe"],
+    )
+    model.arrays[PATIENT] = refit(model.arrays[PATIENT], describe(said, encode, probes)[0], targets)
+    model.save(STARTERS / "empathy")
+
+
 def empathy(data: Path, work: Path) -> None:
     out = work / "empathy"
     run("run", data / "clinic/samples.csv", "--out", out, "--set", f"labels.empathy={data / 'clinic/labels.csv'}")
     _adopt(out, "empathy")
+    add_serious_illness()
 
 
 if __name__ == "__main__":

@@ -6,14 +6,22 @@ together with the starter's support vectors, and the starter's scale of probabil
 
 import numpy as np
 
+from bedside.core.frames import Array
 from bedside.core.job import Job
 from bedside.core.models import Model
 from bedside.core.records import CLINICIAN, PATIENT
 from bedside.empathy.enhanced_training import POSITIVE_WEIGHT, fit_response
 from bedside.empathy.fitting import Choice, fit_svm
+from bedside.empathy.kernels import Parameters
 from bedside.empathy.targets import UNKNOWN
 from bedside.empathy.train import EMBEDDINGS, load_examples
 from bedside.learning.study import describe_adapted, labelled, write_card
+
+
+def refit(svm: Parameters, features: Array, targets: Array) -> Parameters:
+    """Fit an SVM again, to its own support vectors and some new examples."""
+    choice = Choice(1, float(svm["gamma"]), POSITIVE_WEIGHT)
+    return fit_svm(np.vstack([svm["vectors"], features]), np.append(svm["coefficients"] > 0, targets), choice)
 
 
 def run(job: Job) -> None:
@@ -23,12 +31,8 @@ def run(job: Job) -> None:
     targets = np.concatenate([each.passages for each in examples])
     from_patient = np.concatenate([each.talk.from_patient for each in examples])
     for role, own in ((PATIENT, from_patient), (CLINICIAN, ~from_patient)):
-        svm, chosen = model.arrays[role], own & (targets != UNKNOWN)
-        model.arrays[role] = fit_svm(
-            np.vstack([svm["vectors"], features[chosen]]),
-            np.append(svm["coefficients"] > 0, targets[chosen]),
-            Choice(1, float(svm["gamma"]), POSITIVE_WEIGHT),
-        )
+        chosen = own & (targets != UNKNOWN)
+        model.arrays[role] = refit(model.arrays[role], features[chosen], targets[chosen])
     model.arrays["response"] = fit_response(examples) or model.arrays["response"]
     model.card = describe_adapted(job, "empathy", study)
     model.save(job.out)
