@@ -23,6 +23,15 @@ def test_a_fix_finds_its_speaker_however_they_are_numbered():
         assert (fixed.roles["Sam"], fixed.companions["Sam"]) == ("patient", True)
 
 
+def test_a_name_that_was_given_up_takes_no_role_with_it():
+    fixed = talk("a", "b")
+    for start, name, role in ((0, "c", "patient"), (10, "a", "clinician")):
+        fixed.apply(
+            {"kind": "speaker", "speaker": [[start, start + 2]], "name": name, "role": role, "companion": False}
+        )
+    assert fixed.roles == {"c": "patient", "a": "clinician"}
+
+
 def test_a_corrected_line_stays_whole_and_can_change_hands():
     fixed = talk("a", "b")
     fixed.apply(

@@ -34,8 +34,8 @@ class Corrected:
         ]
         self.turns = [turn._replace(speaker=new) if turn.speaker == old else turn for turn in self.turns]
         if old in self.roles:
-            self.roles.setdefault(new, self.roles[old])
-            self.companions.setdefault(new, self.companions[old])
+            self.roles.setdefault(new, self.roles.pop(old))
+            self.companions.setdefault(new, self.companions.pop(old))
 
     def _line(self, span: Span, text: str, speaker: str, to: str) -> None:
         def inside(word: Word) -> bool:
