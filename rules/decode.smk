@@ -6,11 +6,11 @@ rule decode:
         directory("recordings/{id}/decode"),
     log:
         "logs/{id}/decode.log",
+    priority: plan.priority("decode")
     group:
         plan.group("decode")
     conda:
         plan.environment("decode")
-    priority: plan.priority("decode")
     resources:
         **plan.resources("decode"),
     shell:

@@ -6,11 +6,11 @@ rule diarize:
         directory("recordings/{id}/diarize"),
     log:
         "logs/{id}/diarize.log",
+    priority: plan.priority("diarize")
     group:
         plan.group("diarize")
     conda:
         plan.environment("diarize")
-    priority: plan.priority("diarize")
     threads: plan.threads("diarize")
     resources:
         **plan.resources("diarize"),

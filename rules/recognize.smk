@@ -6,11 +6,11 @@ rule recognize:
         directory("recordings/{id}/recognize"),
     log:
         "logs/{id}/recognize.log",
+    priority: plan.priority("recognize")
     group:
         plan.group("recognize")
     conda:
         plan.environment("recognize")
-    priority: plan.priority("recognize")
     threads: plan.threads("recognize")
     resources:
         **plan.resources("recognize"),

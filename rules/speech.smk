@@ -6,11 +6,11 @@ rule detect_speech:
         directory("recordings/{id}/detect_speech"),
     log:
         "logs/{id}/detect_speech.log",
+    priority: plan.priority("detect_speech")
     group:
         plan.group("detect_speech")
     conda:
         plan.environment("detect_speech")
-    priority: plan.priority("detect_speech")
     threads: plan.threads("detect_speech")
     resources:
         **plan.resources("detect_speech"),
