@@ -2,12 +2,15 @@ import numpy as np
 import pytest
 from support import DEMO, RATE, SCAN, detect_speech, needs, script, speech, write_wav
 
+from bedside.core.files import hash_path
 from bedside.core.job import Job
 from bedside.core.records import Turn, load
 from bedside.core.spans import Span
 from bedside.diarize import job
 from bedside.engines.metrics import compare_turns
 from bedside.fetch.graph import Graph
+from bedside.speech import job as speech_job
+from bedside.workflow.home import STARTERS
 
 
 def diarize(folder, audio, models, speakers=None, **inputs):
@@ -31,6 +34,18 @@ def test_three_voices_are_counted_and_told_apart(models, tmp_path):
     turns = diarize(tmp_path, DEMO / f"{SCAN}.opus", models)
     assert len({turn.speaker for turn in turns}) == 3
     assert error_rate(turns) < 0.1
+
+
+def test_the_number_of_threads_changes_nothing(models, tmp_path):
+    detect_speech(tmp_path, DEMO / f"{SCAN}.opus", models)
+    inputs, made = models | {"decode": tmp_path, "detect_speech": tmp_path, "foreground": STARTERS / "foreground"}, []
+    for threads in (1, 3):
+        (out := tmp_path / str(threads)).mkdir()
+        settings = {"speakers": None, "device": "cpu", "restored": [], "keep_background": False}
+        for stage in (speech_job, job):
+            stage.run(Job(settings, inputs, [out], threads))
+        made.append(hash_path(out))
+    assert made[0] == made[1]
 
 
 def test_a_given_count_is_used(models, tmp_path):

@@ -4,8 +4,9 @@ import stat
 
 import pytest
 from engine_models import build_pipeline, build_vosk
-from support import SCAN, bedside, isolated, needs, rows, run, speech, write_wav
+from support import SCAN, bedside, isolated, needs, run, speech, write_wav
 
+from bedside.core.files import read_json
 from bedside.workflow.settings import load_settings
 
 ENGINES = [
@@ -58,7 +59,7 @@ def test_a_run_tries_no_connection_and_leaves_nothing_outside_its_folder(once, m
     assert [path for path in written if not path.startswith((str(tmp_path), "/dev/")) and ".pyc" not in path] == []
     left = b"".join(path.read_bytes() for path in outside.rglob("*") if path.is_file())
     assert not any(trace in left for trace in (b"scared", b"fLaC", b"RIFF", b"a.wav"))
-    turns, methods = rows(out / "turns.csv"), (out / "methods.md").read_text()
+    turns, methods = read_json(next(out.glob("recordings/*/diarize/turns.json"))), (out / "methods.md").read_text()
     assert [float(turns[0]["start"]), float(turns[-1]["end"])] == pytest.approx([0.4, 18.2], abs=0.4)
     assert ("pyannote.audio (" in methods, "Vosk" in methods) == (bool(engines),) * 2
 

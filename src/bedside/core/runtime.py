@@ -1,7 +1,9 @@
 """Opening a model on ONNX Runtime."""
 
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import onnxruntime
 
@@ -9,6 +11,8 @@ from bedside.core.errors import BedsideError
 
 CUDA = "CUDAExecutionProvider"
 
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
 Session: TypeAlias = onnxruntime.InferenceSession
 
 
@@ -23,3 +27,9 @@ def open_model(path: Path, threads: int, device: str = "cpu") -> Session:
     if device == "cuda" and CUDA not in session.get_providers():
         raise BedsideError("ONNX Runtime found no working GPU here. Set device=cpu.")
     return session
+
+
+def side_by_side(work: Callable[[Batch], Result], batches: Iterable[Batch], threads: int) -> list[Result]:
+    """Give each batch one thread. Within a batch, threads would each round their own part, and change the result."""
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, batches))

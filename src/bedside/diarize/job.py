@@ -46,11 +46,13 @@ def _spread(activity: Array, found: list[Sample], identities: Array, frames: int
     return overlap_add(people.clip(0, 1), frames)
 
 
-def find_voices(audio: Audio, speech: Speech, activity: Array, encoder: Session, speakers: int | None) -> list[Array]:
+def find_voices(
+    audio: Audio, speech: Speech, activity: Array, encoder: Session, speakers: int | None, threads: int
+) -> list[Array]:
     """Return the probability (frames, speakers) that each person speaks, and then perhaps with the first two apart."""
     if not (found := clear_samples(activity, speech)):
         return [np.zeros((len(speech.level), 0), np.float32)]
-    groupings = identify(embed(audio, found, encoder, room_noise(audio, speech)), found, speakers)
+    groupings = identify(embed(audio, found, encoder, room_noise(audio, speech), threads), found, speakers)
     return [_spread(activity, found, identities, len(speech.level)) for identities in groupings]
 
 
@@ -66,7 +68,7 @@ def _channels(decode: Path, speech: Speech) -> list[Array]:
 
 def run(job: Job) -> None:
     audio, folder, speakers = Audio(job.inputs["decode"]), job.inputs["detect_speech"], job.settings["speakers"]
-    encoder = open_model(job.inputs["speakers"] / "model.onnx", job.threads, job.settings["device"])
+    encoder = open_model(job.inputs["speakers"] / "model.onnx", 1, job.settings["device"])
     speech, cepstra = Speech.load(folder), np.load(folder / "cepstra.npy")
     activity, channels = own_activity(folder, speech), _channels(job.inputs["decode"], speech)
     if len(channels) > 1 and speakers == len(channels):
@@ -75,12 +77,13 @@ def run(job: Job) -> None:
         columns, alone = [], np.sum(channels, axis=0) == 1
         for own in channels:  # two people may share one
             only = activity * in_windows(own & alone, len(activity))[..., None]
-            found = resegment(find_voices(audio, speech, only, encoder, None)[0], cepstra, speech) + np.float32(1e-3)
+            found = find_voices(audio, speech, only, encoder, None, job.threads)[0]
+            found = resegment(found, cepstra, speech) + np.float32(1e-3)
             columns.append(own[:, None] * found / found.sum(axis=1, keepdims=True))
         voices = np.hstack(columns)
     else:
         voices, *finer = (
-            resegment(v, cepstra, speech) for v in find_voices(audio, speech, activity, encoder, speakers)
+            resegment(v, cepstra, speech) for v in find_voices(audio, speech, activity, encoder, speakers, job.threads)
         )
         for apart in finer:
             (job.out / DOUBT).mkdir()

@@ -9,7 +9,7 @@ import numpy as np
 
 from bedside.core.audio import RATE, Audio, mel_power, samples
 from bedside.core.frames import Array, around, unit_length
-from bedside.core.runtime import Session
+from bedside.core.runtime import Session, side_by_side
 from bedside.core.speech import STEP, STRIDE, WINDOW, Speech
 
 SAMPLE = 80  # frames: the 1.6 s that Resemblyzer was trained on
@@ -66,13 +66,13 @@ def room_noise(audio: Audio, speech: Speech) -> Array:
     return np.median(powers, axis=0).astype(np.float32) if len(powers) > 20 else np.zeros(40, np.float32)
 
 
-def embed(audio: Audio, found: Sequence[Sample], encoder: Session, noise: Array) -> Array:
+def embed(audio: Audio, found: Sequence[Sample], encoder: Session, noise: Array, threads: int = 1) -> Array:
     """Return a unit vector for each sample. A short sample is repeated to fill the encoder's input."""
     (port,) = encoder.get_inputs()
     resemblyzer = port.shape[-1] == 40
-    embeddings = []
-    for batch, group in groupby(found, lambda sample: sample.window // BATCH):
-        start = batch * BATCH * STRIDE * STEP
+
+    def hear(group: list[Sample]) -> Array:
+        start = group[0].window // BATCH * BATCH * STRIDE * STEP
         sound = audio.read(start, start + (BATCH * STRIDE + WINDOW) * STEP)
         bands = mel_power(sound, 40) if resemblyzer else _kaldi_filterbank(sound)
         if resemblyzer:  # to it, a noisy room makes all voices alike
@@ -81,5 +81,8 @@ def embed(audio: Audio, found: Sequence[Sample], encoder: Session, noise: Array)
         rows = [np.resize(sample.frames + sample.window % BATCH * STRIDE, SAMPLE) for sample in group]
         inputs = paired[np.array(rows)].reshape(len(rows), 2 * SAMPLE, -1)
         inputs = resemblyzer_input(inputs) if resemblyzer else inputs - inputs.mean(axis=1, keepdims=True)
-        embeddings.append(encoder.run(None, {port.name: inputs})[-1])
-    return unit_length(np.vstack(embeddings))
+        embeddings: Array = encoder.run(None, {port.name: inputs})[-1]
+        return embeddings
+
+    batches = (list(group) for _, group in groupby(found, lambda sample: sample.window // BATCH))
+    return unit_length(np.vstack(side_by_side(hear, batches, threads)))

@@ -34,8 +34,8 @@ def clearness(speech: Speech) -> float | None:
 def run(job: Job) -> None:
     audio = Audio(job.inputs["decode"])
     frames = math.ceil(audio.duration / STEP)
-    model = open_model(job.inputs["segmentation"] / "model.onnx", job.threads, job.settings["device"])
-    windows, activity = segment(audio, model)
+    model = open_model(job.inputs["segmentation"] / "model.onnx", 1, job.settings["device"])
+    windows, activity = segment(audio, model, job.threads)
     (anyone, several), (decibels, level) = heard(windows, activity, frames), spectrum(audio, frames)
     network = Model.load(job.inputs["foreground"]).arrays["network"]
     # The network judges relative to the voices, so in a recording that has none it would find some.

@@ -6,7 +6,7 @@ import numpy as np
 
 from bedside.core.audio import RATE, Audio, samples
 from bedside.core.frames import Array
-from bedside.core.runtime import Session
+from bedside.core.runtime import Session, side_by_side
 from bedside.core.speech import STEP, STRIDE, WINDOW, overlap_add
 
 BATCH = 4
@@ -15,19 +15,22 @@ _POWERSET = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1,
 _MODEL_HOP, _MODEL_FIELD = 270, 991  # samples between the model's frames, and in each
 
 
-def segment(audio: Audio, model: Session) -> tuple[Array, Array]:
+def segment(audio: Audio, model: Session, threads: int = 1) -> tuple[Array, Array]:
     """Return the probability of speech (windows, frames) and of each voice (windows, frames, 3)."""
     count = max(1, math.ceil((audio.duration / STEP - WINDOW) / STRIDE) + 1)
     nearest = np.round(((np.arange(WINDOW) + 0.5) * STEP * RATE - _MODEL_FIELD / 2) / _MODEL_HOP).astype(int)
     classes = np.zeros((count, WINDOW, len(_POWERSET)), np.float32)
     classes[..., 0] = 1
-    for first in range(0, count, BATCH):
+
+    def hear(first: int) -> None:
         last = min(first + BATCH, count) - 1
         sound = audio.read(first * STRIDE * STEP, (last * STRIDE + WINDOW) * STEP)
         windows = np.lib.stride_tricks.sliding_window_view(sound, samples(WINDOW * STEP))[:: samples(STRIDE * STEP)]
         if len(sounding := np.flatnonzero(windows.any(axis=1))):
             (log_odds,) = model.run(None, {model.get_inputs()[0].name: windows[sounding, None]})
             classes[first + sounding] = np.exp(log_odds[:, nearest.clip(0, log_odds.shape[1] - 1)])
+
+    side_by_side(hear, range(0, count, BATCH), threads)
     return 1 - classes[..., 0], classes @ _POWERSET
 
 

@@ -5,6 +5,11 @@ const player = {
   play(start, end = Infinity, source = null) {
     if (!this.audio) return;
     if (source && this.audio.getAttribute("src") !== source) this.audio.src = source;
+    if (this.audio.readyState === HTMLMediaElement.HAVE_NOTHING) {
+      // Until its length is known, a browser may play the beginning instead.
+      this.audio.onloadedmetadata = () => ((this.audio.onloadedmetadata = null), this.play(start, end));
+      return this.audio.load();
+    }
     this.audio.currentTime = Math.max(0, start);
     this.until = end;
     this.audio.play().catch(() => {}); // a newer click may have taken over
