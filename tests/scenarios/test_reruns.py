@@ -108,4 +108,4 @@ def test_a_job_that_crashes_fails_its_recording_alone_and_is_tried_again(study):
     assert "Could not find pauses" in said
     assert sorted(row["status"] for row in rows(study / "results/recordings.csv")) == ["failed", "ok"]
     ran = rerun(study / "audio", study / "results", "pauses.min_duration=1")
-    assert sorted(map(sorted, ran.values())) == [["find_pauses"], ["export", "report", "tabulate"]]
+    assert sorted(map(sorted, ran.values())) == [["export", "report", "tabulate"], ["find_pauses"]]
