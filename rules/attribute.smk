@@ -50,9 +50,7 @@ rule attribute:
             "attribute words",
             "stages.attribute.job",
             lambda each: (
-                {"weights": ROLE_WEIGHTS, "english": (each.recording.language or settings.asr.language) == "en"}
-                if each.needs_role_model
-                else {}
+                {"weights": ROLE_WEIGHTS, "english": spoken_language(each) == "en"} if each.needs_role_model else {}
             ),
             timed=lambda each: each.is_timed,
             corrections=lambda each: reviewing.corrections(each.decisions),

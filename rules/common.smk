@@ -18,6 +18,7 @@ from bedside.core.records import ROLES
 from bedside.outputs.estimates.draws import DRAW
 from bedside.workflow import compared, reviewing
 from bedside.workflow.folder import ALWAYS, TABLES
+from bedside.workflow.language import language_of
 from bedside.workflow.learnt import learnt_by
 from bedside.workflow.paths import STARTERS, WORKFLOW
 from bedside.workflow.recipe import JOBS, Input, Recipe
@@ -43,7 +44,7 @@ def is_recognized(each):
 
 
 def spoken_language(each):
-    return each.recording.language or settings.asr.language
+    return language_of(each.recording, settings)
 
 
 def resolve(value, wildcards):
@@ -217,7 +218,7 @@ def sheet_rows():
         | {
             "columns": list(each.recording.columns.items()),
             "seconds": each.seconds,
-            "language": each.recording.language,
+            "language": spoken_language(each),
             "estimated_times": each.has_estimated_times,
             "transcript_pauses": each.has_transcript_pauses,
             "failure": plan.failed.get(each.id),

@@ -28,7 +28,7 @@ rule segment_features:
             "describe segments",
             "stages.empathy.features.job",
             segment_seconds=settings.empathy.segment_seconds,
-            language=lambda each: each.recording.language or settings.asr.language,
+            language=spoken_language,
         ),
     shell:
         RUN

@@ -1,8 +1,6 @@
 # Only `bedside share` asks for these rules, and only its plan has the tagger. They read what the last run left,
 # by its records, and never the user's recordings. So they start no earlier job, and work after those have moved.
 
-from bedside.workflow import sharing
-
 TAGGER = lambda wildcards: pretrained("names")(wildcards)
 
 
@@ -45,7 +43,7 @@ rule deidentify:
         recipe=recipe(
             "find identifiers",
             "stages.deidentify.job",
-            recordings=lambda: [sharing.identifiers(each) for each in plan.members],
+            recordings=lambda: [each.id_and_name | each.identifiers for each in plan.members],
         ),
     shell:
         RUN

@@ -23,12 +23,16 @@ def _launch_in_cache(plan: Plan, options: list[str]) -> None:
     plan.settings.cache.mkdir(parents=True, exist_ok=True)
     work = Path(mkdtemp(prefix="fetching-", dir=plan.settings.cache))
     (work / STATE).mkdir()
+    keeps_logs = False
     try:
         with lock(work) as held:
             launch(Run(plan.moved_to(work), held), options)
     except BedsideError as error:
+        keeps_logs = True
         raise BedsideError(f"{error}\nFetching failed. The logs are in {work / 'logs'}.") from error
-    remove(work)
+    finally:
+        if not keeps_logs:
+            remove(work)
 
 
 def fetch(arguments: Namespace) -> int:

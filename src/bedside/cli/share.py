@@ -17,9 +17,10 @@ from bedside.provenance import history
 from bedside.provenance.store import find_results
 from bedside.workflow import folder
 from bedside.workflow.plan import Execution, Plan
+from bedside.workflow.run import Run
 from bedside.workflow.runner import now
 from bedside.workflow.settings import flatten, from_file, from_options
-from bedside.workflow.sharing import AGAIN, REMEMBERED, LastRun, SharingRun, settings_for
+from bedside.workflow.sharing import AGAIN, REMEMBERED, LastRun, settings_for
 from bedside.workflow.study_file import study_settings
 
 MOST_CORES = 4  # it may be run on a cluster's login node
@@ -42,7 +43,8 @@ def _find_identifiers(plan: Plan) -> None:
     if plan.why_fetch(model := plan.models["names"]):
         print(f"Fetching {model.source}, which finds names. This is needed only once.")
     print(f"Looking for identifiers in {counted(len(plan.members), 'recording')}.", flush=True)
-    run = SharingRun(plan, ExitStack())  # the command holds the lock until the copy is written
+    # The command holds the lock until the copy is written.
+    run = Run(plan, ExitStack(), keeps_manifest=False)
     launch(run, [*(conda_options(plan.settings) if plan.execution.conda else ()), "--", "deidentify"])
     if plan.failed:
         raise BedsideError("\n".join([*plan.failed.values(), "Nothing was written."]))

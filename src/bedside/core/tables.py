@@ -35,10 +35,11 @@ def as_typed(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and cell.lstrip("'").startswith(_FORMULA) else cell
 
 
-def csv_lines(rows: Rows, columns: Sequence[str]) -> str:
+def csv_lines(rows: Rows, columns: Sequence[str], separator: str = ",") -> str:
     """Spell rows without their header. None and NaN become empty cells."""
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([_cell(row.get(column)) for column in columns] for row in rows)
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
     return text.getvalue()
 
 

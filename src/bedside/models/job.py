@@ -14,15 +14,10 @@ from bedside.models.download import copy_onnx, from_hub, from_package
 from bedside.models.recurrent import quantize_lstms
 
 _ONNX = ["model.onnx", "onnx/model.onnx"]
-_PATTERNS = {
-    "whisper": whisper.FILES,
-    "empathy": empathy_encoder.FILES,
-    "names": name_tagger.FILES,
-    "sounds": sound_encoder.FILES,
-    "segmentation": _ONNX,
-    "sentences": [*_ONNX, "tokenizer.json"],
-    "speakers": ["*.onnx"],
-}
+# Each has the `FILES` that it needs of a published model, and a function to `convert` them.
+_CONVERTERS = {"whisper": whisper, "empathy": empathy_encoder, "names": name_tagger, "sounds": sound_encoder}
+_PATTERNS = {"segmentation": _ONNX, "sentences": [*_ONNX, "tokenizer.json"], "speakers": ["*.onnx"]}
+_PATTERNS |= {kind: module.FILES for kind, module in _CONVERTERS.items()}
 _NEEDED = {"vosk": ["am/final.mdl", "final.mdl"], "pyannote": ["config.yaml"], "sentences": ["tokenizer.json"]}
 
 
@@ -48,14 +43,8 @@ def fetch(kind: str, source: str, revision: str, quantize: bool, target: Path) -
         revision = folder.name
     if kind in _NEEDED and not any((folder / name).is_file() for name in _NEEDED[kind]):
         raise BedsideError(f"it has no {_NEEDED[kind][0]}. Give the folder that holds it.")
-    if kind == "whisper":
-        whisper.convert(folder, target)
-    elif kind == "empathy":
-        empathy_encoder.convert(folder, target)
-    elif kind == "names":
-        name_tagger.convert(folder, target)
-    elif kind == "sounds":
-        sound_encoder.convert(folder, target)
+    if kind in _CONVERTERS:
+        _CONVERTERS[kind].convert(folder, target)
     elif kind in ("vosk", "pyannote"):
         shutil.copytree(folder, target, copy_function=shutil.copyfile, dirs_exist_ok=True)
     else:

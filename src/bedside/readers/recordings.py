@@ -92,20 +92,26 @@ def _beside_sheet(row: Row, name: str) -> Path:
     return row.path.parent / os.path.expanduser(name.strip())
 
 
-def _audio_parts(row: Row, cell: str) -> list[Path]:
-    """Split a cell at its semicolons, except those that are in the name of a file."""
-    parts: list[Path] = []
-    pieces = cell.split(";")
+def named_files(row: Row, column: str) -> Iterator[Path]:
+    """Yield the files in a cell, which need not exist. Semicolons part audio files, unless they are in a name."""
+    cell = row.optional(column).replace("\\", "/")
+    pieces = cell.split(";") if column == "audio" else [cell]
     while pieces:
         joined = {count: _beside_sheet(row, ";".join(pieces[:count])) for count in range(len(pieces), 0, -1)}
         count = next((count for count, path in joined.items() if os.path.isfile(path)), 1)
         if pieces[0].strip() or count > 1:
-            if not os.path.isfile(joined[count]):
-                raise row.error(f"the audio file {joined[count]} does not exist. Paths are relative to the sheet.")
-            if any(joined[count].samefile(part) for part in parts):
-                raise row.error(f"audio lists {joined[count].name} twice. List each part once, in order.")
-            parts.append(joined[count])
+            yield joined[count]
         pieces = pieces[count:]
+
+
+def _audio_parts(row: Row) -> list[Path]:
+    parts: list[Path] = []
+    for path in named_files(row, "audio"):
+        if not os.path.isfile(path):
+            raise row.error(f"the audio file {path} does not exist. Paths are relative to the sheet.")
+        if any(map(path.samefile, parts)):
+            raise row.error(f"audio lists {path.name} twice. List each part once, in order.")
+        parts.append(path)
     return parts
 
 
@@ -121,12 +127,9 @@ def _language(row: Row) -> str | None:
 
 
 def _from_row(row: Row) -> Recording:
-    named = {column: row.optional(column).replace("\\", "/") for column in FILES}
-    if row["speakers"].casefold().endswith(".rttm"):
-        named["speakers"] = row["speakers"].replace("\\", "/")
-    parts = _audio_parts(row, named.pop("audio"))
-    files = {"audio": parts[0]} if parts else {}
-    files |= {column: _beside_sheet(row, name) for column, name in named.items() if name}
+    parts, has_rttm = _audio_parts(row), row["speakers"].casefold().endswith(".rttm")
+    files = {column: path for column in (*FILES, *["speakers"] * has_rttm) for path in named_files(row, column)}
+    files |= {"audio": parts[0]} if parts else {}
     if not row["recording"]:
         raise row.error("recording is empty. Give it a name.")
     if not files.keys() & {"audio", "transcript"}:

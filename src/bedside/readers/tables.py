@@ -104,7 +104,14 @@ def _cell_text(value: object) -> str:
 
 class Grid(NamedTuple):
     rows: list[list[str]]
+    separator: str = ""  # if it was text
     unclosed_quote: int | None = None  # the number of the first row that has one
+
+
+class Header(NamedTuple):
+    grid: Grid
+    top: int  # its place among the rows
+    names: list[str]  # in lower case
 
 
 def _split(lines: list[str], separator: str) -> Grid:
@@ -120,9 +127,9 @@ def _split(lines: list[str], separator: str) -> Grid:
                     csv.reader(lines[first : reader.line_num], delimiter=separator, skipinitialspace=True, strict=True)
                 )
             except csv.Error:
-                return Grid(rows, len(rows))
+                return Grid(rows, separator, len(rows))
         first = reader.line_num
-    return Grid(rows)
+    return Grid(rows, separator)
 
 
 def read_grids(path: Path) -> Iterator[Grid]:
@@ -173,6 +180,17 @@ def _rows(path: Path, grid: list[list[str]], top: int, names: list[str], require
     return rows
 
 
+def find_header(
+    grids: Iterable[Grid], required: Collection[str], other_names: Mapping[str, Sequence[str]] | None = None
+) -> Header | None:
+    """Return the first row near a grid's top that has the required columns, if there is one."""
+    for grid in grids:
+        for top, cells in enumerate(grid.rows[:50]):
+            if set(names := _column_names(cells, other_names or {})).issuperset(required):
+                return Header(grid, top, names)
+    return None
+
+
 def find_table(
     path: Path,
     required: Collection[str],
@@ -183,16 +201,15 @@ def find_table(
 
     `other_names` lists the headings that may stand for a column. `grids` are the file's, if it is already read.
     """
-    for grid in read_grids(path) if grids is None else grids:
-        for top, cells in enumerate(grid.rows[:50]):
-            if set(names := _column_names(cells, other_names or {})).issuperset(required):
-                if grid.unclosed_quote:
-                    raise InputError(
-                        f"{path.name}, row {grid.unclosed_quote}: a quote is not closed, so its cell would take in "
-                        "the rows below. Close or remove it."
-                    )
-                return _rows(path, grid.rows, top, names, required)
-    return None
+    if not (header := find_header(read_grids(path) if grids is None else grids, required, other_names)):
+        return None
+    grid, top, names = header
+    if grid.unclosed_quote:
+        raise InputError(
+            f"{path.name}, row {grid.unclosed_quote}: a quote is not closed, so its cell would take in "
+            "the rows below. Close or remove it."
+        )
+    return _rows(path, grid.rows, top, names, required)
 
 
 def read_rows(path: Path, required: Collection[str]) -> list[Row]:

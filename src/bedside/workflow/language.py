@@ -1,4 +1,4 @@
-"""Whether the recognizer knows `asr.language`, as far as that can be told before the model is fetched."""
+"""A recording's language, and whether the recognizer knows it, as far as that can be told before it is fetched."""
 
 import re
 from contextlib import suppress
@@ -8,11 +8,18 @@ from bedside.core.errors import InputError
 from bedside.core.files import read_json
 from bedside.core.languages import LANGUAGES, language_problem
 from bedside.core.whisper_config import WhisperConfig
+from bedside.readers.recordings import Recording
 from bedside.workflow.pretrained import Pretrained
+from bedside.workflow.schema import Settings
 
 # Whisper's vocabulary has a token for each language. Cantonese came with large-v3.
 ENGLISH_ONLY_TOKENS, TOKENS_BEFORE_V3 = 51864, 51865
 _PUBLISHED_BEFORE_V3 = re.compile(r"openai/whisper-(tiny|base|small|medium|large|large-v2)(\.en)?")
+
+
+def language_of(recording: Recording, settings: Settings) -> str:
+    """Return the language that the sheet gives, or else the study's."""
+    return recording.language or settings.asr.language
 
 
 def _vocabulary_size(model: Pretrained) -> int | None:

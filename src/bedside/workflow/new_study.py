@@ -1,7 +1,5 @@
 """Writing a study's first files, and adding rows to its sample sheet."""
 
-import csv
-import io
 import json
 import os
 import shutil
@@ -11,8 +9,8 @@ from pathlib import Path
 from bedside.core.errors import InputError
 from bedside.core.tables import csv_lines
 from bedside.readers.pairing import Files
-from bedside.readers.recordings import FILES, SHEETS
-from bedside.readers.tables import WORKBOOKS, Row, find_table, read_text
+from bedside.readers.recordings import FILES, SHEETS, named_files
+from bedside.readers.tables import WORKBOOKS, Row, find_header, find_table, read_grids, read_text
 from bedside.workflow.study_file import RESULTS, SHEET
 
 COLUMNS = ["recording", "audio", "transcript", "clinician", "patient", "arm"]
@@ -67,9 +65,7 @@ def find_sheet(folder: Path) -> Path:
 
 def listed_files(rows: Sequence[Row]) -> dict[Path, str]:
     """Return each file that a sample sheet names, with its recording. The sheet may be unfinished."""
-    cells = ((row, row[column].replace("\\", "/")) for row in rows for column in FILES)
-    names = ((row, name.strip()) for row, cell in cells for name in (cell, *cell.split(";")) if name.strip())
-    return {(row.path.parent / os.path.expanduser(name)).resolve(): row["recording"] for row, name in names}
+    return {path.resolve(): row["recording"] for row in rows for column in FILES for path in named_files(row, column)}
 
 
 def spell_rows(sheet: Path, recordings: Mapping[str, Files], columns: Sequence[str], separator: str = ",") -> str:
@@ -79,11 +75,7 @@ def spell_rows(sheet: Path, recordings: Mapping[str, Files], columns: Sequence[s
         # A cell loses its first spaces when it is read.
         paths = {column: f"./{path}" if path[0].isspace() else path for column, path in paths.items()}
         rows.append(paths | {"recording": name})
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(
-        csv.reader(io.StringIO(csv_lines(rows, columns)))
-    )
-    return text.getvalue()
+    return csv_lines(rows, columns, separator)
 
 
 def write_sheet(sheet: Path, recordings: Mapping[str, Files]) -> None:
@@ -95,14 +87,8 @@ def add_rows(sheet: Path, recordings: Mapping[str, Files]) -> None:
     """Add rows at the end, in the sheet's own columns and separator. Every line that it has stays as it is."""
     if sheet.suffix.lower() in WORKBOOKS:
         raise InputError(f"{sheet.name} is a workbook, which Bedside does not change. Add the rows yourself.")
-    text = read_text(sheet)
-    rows = (
-        (separator, cells)
-        for separator in ",;\t|"
-        for cells in csv.reader(io.StringIO(text, None), delimiter=separator)
-    )
-    headers = ((separator, [cell.strip().casefold() for cell in cells]) for separator, cells in rows)
-    separator, columns = next((each for each in headers if "recording" in each[1]), (",", []))
+    text, header = read_text(sheet), find_header(read_grids(sheet), ["recording"])
+    separator, columns = (header.grid.separator, header.names) if header else (",", [])
     if missing := {column for files in recordings.values() for column in files} - set(columns):
         raise InputError(f"{sheet.name} has no column called {min(missing)}. Add one, and try again.")
     ending = "\r\n" if "\r\n" in text else "\n"

@@ -40,10 +40,12 @@ NO_RECORDINGS = "Give the recordings: a file, a folder or a sample sheet. Or sta
 
 
 class Run:
+    """The results of a run that keeps no manifest are only cached, so an erasure or an exclusion deletes them."""
+
     launched: ClassVar["Run | None"] = None  # by the command, for the Snakefile to pick up
 
-    def __init__(self, plan: Plan, lock: ExitStack | None = None) -> None:
-        self.plan, self._lock = plan, lock
+    def __init__(self, plan: Plan, lock: ExitStack | None = None, *, keeps_manifest: bool = True) -> None:
+        self.plan, self._lock, self._keeps_manifest = plan, lock, keeps_manifest
         self.triggers: Triggers | None = None
         self.jobs: list[SnakemakeJob] = []  # that are to run
         self.expected_seconds: dict[SnakemakeJob, float] = {}  # of each, on one core
@@ -130,8 +132,10 @@ class Run:
                     workflow.dag_settings.forcerun, workflow.dag_settings.forceall = frozenset(), False
             finally:
                 remove(JOBS)
-                failures = self._finish(started)
-                self._remove_excluded()
+                failures = len(self.plan.failed)
+                if self._keeps_manifest:
+                    failures = self._finish(started)
+                    self._remove_excluded()
         return failures
 
     def _remove_excluded(self) -> None:

@@ -7,7 +7,6 @@ from pathlib import Path
 from bedside.core.errors import InputError
 from bedside.core.files import Json, hash_path, to_json
 from bedside.core.layout import HASHES, STUDY
-from bedside.core.records import ROLES
 from bedside.core.spans import Span, gaps
 from bedside.core.tables import stream_table
 from bedside.provenance import history
@@ -19,9 +18,9 @@ from bedside.readers.word_lists import read_word_list
 from bedside.workflow import reviewing
 from bedside.workflow.hash_cache import HashCache
 from bedside.workflow.identity import Identity
+from bedside.workflow.language import language_of
 from bedside.workflow.plan import Execution, Plan
 from bedside.workflow.pretrained import configured, name_tagger
-from bedside.workflow.run import Run
 from bedside.workflow.schema import Settings
 from bedside.workflow.settings import flatten, load_settings
 from bedside.workflow.study import Member, Study
@@ -127,26 +126,7 @@ class LastRun:
         """Plan the search for identifiers in the recordings that are in English."""
         hashes = HashCache(self.out / HASHES)
         models = configured(settings, "cpu", hashes) | {"names": name_tagger(settings, hashes)}
-        english = [each for each in self.transcribed if (each.recording.language or settings.asr.language) == "en"]
+        english = [each for each in self.transcribed if language_of(each.recording, settings) == "en"]
         unused = dict.fromkeys(("pauses", "empathy"), Detector(ScoringModel("starter", "enhanced", None)))
         study = Study(english, {}, [], [], register=self.register)
         return Plan(settings, execution, study, "cpu", models, self.identity, hashes, {}, unused)
-
-
-def identifiers(member: Member) -> Json:
-    """Return what the study knows of a recording that may be said in it."""
-    recording = member.recording
-    people = [name for role in ROLES for name in recording.typed_identifiers(role)]
-    cells = [cell for name, cell in recording.columns.items() if cell and name not in ROLES]
-    coders = {each["coder"] for each in member.decisions if each["kind"] != "identifier"}
-    return member.id_and_name | {"people": people, "details": [*cells, *sorted(coders)]}
-
-
-class SharingRun(Run):
-    """It leaves the manifest as it is. Its results are only cached, so an erasure or an exclusion deletes them."""
-
-    def _finish(self, started: str) -> int:
-        return len(self.plan.failed)
-
-    def _remove_excluded(self) -> None:
-        pass

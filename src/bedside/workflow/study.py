@@ -97,6 +97,14 @@ class Member:
         excluded = reviewing.spans(self.decisions, "exclude")
         return {"start": self.recording.start, "end": self.recording.end, "excluded": excluded}
 
+    @property
+    def identifiers(self) -> Json:
+        """Return what the study knows of it that may be said in it."""
+        people = [name for role in ROLES for name in self.recording.typed_identifiers(role)]
+        cells = [cell for name, cell in self.recording.columns.items() if cell and name not in ROLES]
+        coders = {each["coder"] for each in self.decisions if each["kind"] != "identifier"}
+        return {"people": people, "details": [*cells, *sorted(coders)]}
+
 
 @dataclass(frozen=True)
 class Study:

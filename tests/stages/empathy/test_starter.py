@@ -65,9 +65,9 @@ def analyse(tmp_path, models):
         inputs |= {"encoder": models["sentences"], "empathy_encoder": models["empathy"]}
         inputs |= dict.fromkeys(("read_transcript", "attribute", "segment_features"), tmp_path)
         for stage, settings in (
-            (transcript, {"start": None, "end": None, "excluded": []}),
+            (transcript, {"start": None, "end": None, "excluded": [], "language": "en"}),
             (attribute, {"timed": True, "corrections": []}),
-            (features, {"segment_seconds": 25}),
+            (features, {"segment_seconds": 25, "language": "en"}),
         ):
             call(stage.run, Job(settings, inputs, [tmp_path]))
         (out := tmp_path / "scores").mkdir(exist_ok=True)

@@ -16,7 +16,7 @@ def read(folder, turns, excluded=(), start=None, heard=None):
         save(folder / "words.json", (Word(at, at + 0.5, text) for at, text in heard))
         inputs |= {"decode": folder, "recognize": folder}
     (out := folder / "out").mkdir()
-    run(Job(Settings(start, None, [Span(*span) for span in excluded]), inputs, [out]))
+    run(Job(Settings(start, None, [Span(*span) for span in excluded], "en"), inputs, [out]))
     return load(out / "words.json", Word), load(out / "removed.json", Span), load(out / "silences.json", Span)
 
 

@@ -24,7 +24,7 @@ from bedside.outputs.sharing.tables import TABLES, safe_columns, shared_tables
 from bedside.readers.codebook import last_codebook
 from bedside.workflow.compared import kept_columns
 from bedside.workflow.plan import Plan
-from bedside.workflow.sharing import LastRun, identifiers
+from bedside.workflow.sharing import LastRun
 
 README = Path(__file__).with_name("README.txt")
 
@@ -134,7 +134,7 @@ def write_copy(last: LastRun, plan: Plan, folder: Path, with_audio: bool) -> Sum
         cached, text = out / "recordings" / recording.id, None
         if member := searched.get(recording.id):
             said, own = read_lines(cached / "attribute"), found.get(recording.name, [])
-            text = Redacted(said, replacements(said, own, member.decisions), identifiers(member)["people"])
+            text = Redacted(said, replacements(said, own, member.decisions), member.identifiers["people"])
             summary.count(text, own, member.decisions)
         tables = shared_tables(original, safe, text)
         tables["recordings"][0] |= {name: cells[number] for name, cells in sheet.items()}

@@ -1,15 +1,14 @@
 """A lab's codes in the tables: what their models found, and what coders confirmed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from bedside.core.codebook import PASSAGE, TASKS, Code, Codebook
+from bedside.core.codebook import PASSAGE, Code, Codebook
 from bedside.core.files import Json, read_json
 from bedside.core.finds import CODE_THRESHOLD
-from bedside.core.spans import Span, covered
-from bedside.learning.consensus import ACCEPTED, Coding
+from bedside.core.spans import Span
 from bedside.outputs.tables.columns import Column
-from bedside.outputs.tables.confirmed import Confirmed, reviewed_row
+from bedside.outputs.tables.confirmed import Confirmed
 
 Rows = dict[str, list[Json]]
 
@@ -39,9 +38,8 @@ def code_columns(codebook: Codebook, scored: Sequence[str]) -> dict[str, Column]
 
 def _confirmed(code: Code, confirmed: Confirmed, analysed: Sequence[Span]) -> Json:
     """Events that were accepted with no code of this kind leave the count empty."""
-    seconds = float(sum(covered(confirmed.coded, part) for part in analysed))
-    accepted = [event for event in confirmed.events if event.status == ACCEPTED]
-    if not (confirmed.events or seconds) or (accepted and not any(getattr(each, code.field) for each in accepted)):
+    seconds, accepted = confirmed.coded_seconds(analysed), confirmed.accepted
+    if seconds is None or (accepted and not any(getattr(each, code.field) for each in accepted)):
         return {}
     return {_column(code, "confirmed"): sum(map(code.is_on, accepted)), _column(code, "coded_time"): seconds}
 
@@ -62,28 +60,20 @@ def _found(code: Code, finds: list[Json], confirmed: Confirmed, rows: Rows) -> I
         yield find | verdict | {"code": code.name, "applies_to": code.applies_to}
 
 
-def code_rows(
-    codebook: Codebook,
-    folder: Path | None,
-    codings: Sequence[Coding],
-    on_record: Sequence[Span],
-    analysed: Sequence[Span],
-    summary: Json,
-    rows: Rows,
-) -> Rows:
-    """Add to a recording's summary, moments and pauses, and return its rows of `codes` and its passages' of `reviewed`.
+def confirmed_codes(codebook: Codebook, confirmed: Mapping[str, Confirmed], analysed: Sequence[Span]) -> Json:
+    """Return the cells of `recordings.csv` that count what coders gave."""
+    cells = (_confirmed(code, confirmed[code.task], analysed) for code in codebook.codes)
+    return {column: value for each in cells for column, value in each.items()}
 
-    `folder` is that of the stage that scores codes. The passages include those whose code has left the codebook.
-    """
-    tasks = {*codebook.tasks, *(mark.task for coding in codings for mark in coding.marks)}
-    confirmed = {task: Confirmed.of(task, codings, on_record) for task in sorted(tasks)}
-    finds = read_json(folder / "finds.json") if folder else {}
-    out_of_fold, found = read_json(folder / "out_of_fold.json") if folder else {}, []
+
+def code_rows(
+    codebook: Codebook, folder: Path, confirmed: Mapping[str, Confirmed], summary: Json, rows: Rows
+) -> list[Json]:
+    """Add the finds in the scoring stage's folder to a recording's summary, moments and pauses. Return their rows."""
+    finds, out_of_fold, found = read_json(folder / "finds.json"), read_json(folder / "out_of_fold.json"), []
     for code in codebook.codes:
-        summary |= _confirmed(code, confirmed[code.task], analysed)
         if code.name in finds and (code.task not in _OF_TASK or summary.get(_OF_TASK[code.task][1]) is not None):
             own = list(_found(code, finds[code.name], confirmed[code.task], rows))
             summary[_column(code, "estimated")] = len(own)
             found += [row | {"out_of_fold": out_of_fold[code.name]} for row in own]
-    passages = [event for task, each in confirmed.items() if task not in TASKS for event in each.events]
-    return {"codes": sorted(found, key=lambda row: row["start"]), "reviewed": list(map(reviewed_row, passages))}
+    return sorted(found, key=lambda row: row["start"])

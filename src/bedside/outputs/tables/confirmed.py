@@ -38,11 +38,19 @@ class Confirmed(NamedTuple):
                 columns[span] = _review_columns(event)
         return columns
 
-    def measures(self, analysed: Sequence[Span]) -> Json:
+    @property
+    def accepted(self) -> list[Event]:
+        return [event for event in self.events if event.status == ACCEPTED]
+
+    def coded_seconds(self, analysed: Sequence[Span]) -> float | None:
+        """Return the analysed time that was coded in full, or None if nothing was judged at all."""
         seconds = float(sum(covered(self.coded, part) for part in analysed))
-        if not (self.events or seconds):
+        return seconds if self.events or seconds else None
+
+    def measures(self, analysed: Sequence[Span]) -> Json:
+        if (seconds := self.coded_seconds(analysed)) is None:
             return {}
-        codes = [event.code for event in self.events if event.status == ACCEPTED]
+        codes = [event.code for event in self.accepted]
         if self.task == "pauses":
             return {"confirmed_pauses": len(codes), "coded_time_pauses": seconds}
         return {

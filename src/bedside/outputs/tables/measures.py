@@ -35,6 +35,12 @@ def handovers(turns: Sequence[Turn]) -> list[tuple[Turn, float | None]]:
     return taken
 
 
+def amounts(turns: Sequence[Turn], words: Sequence[Word], role: str) -> Json:
+    """Measure only how much one role says."""
+    seconds = _seconds([turn for turn in turns if turn.role == role])
+    return {"talk_time": seconds, "words": sum(word.role == role for word in words)}
+
+
 def talk_measures(turns: Sequence[Turn], words: Sequence[Word], role: str, speaker: str | None = None) -> Json:
     """Measure the speech of one role, or of one speaker in it."""
 

@@ -17,7 +17,7 @@ from bedside.core.word_timing import DOUBTFUL, OFF_THE_RECORD
 from bedside.learning.consensus import from_decisions
 from bedside.learning.truth import from_label_file
 from bedside.outputs.tables import measures
-from bedside.outputs.tables.codes import code_rows
+from bedside.outputs.tables.codes import code_rows, confirmed_codes
 from bedside.outputs.tables.columns import DOUBTFUL_SPEAKERS, ESTIMATED_TIMES, INTERRUPTED, NOT_ENGLISH, OTHER_LANGUAGE
 from bedside.outputs.tables.confirmed import Confirmed, reviewed_row
 from bedside.outputs.tables.context import surroundings
@@ -47,10 +47,6 @@ def _analysed(job: Job[Settings], recording: SheetRow) -> list[Span]:
     return gaps(_removed(job, recording), recording.bounds(recording.seconds or 0.0))
 
 
-def _sounds(job: Job[Settings], recording: SheetRow) -> list[Sound]:
-    return load(job.folder(recording, "detect_speech") / SOUNDS, Sound) if job.has(recording, "decode") else []
-
-
 def _audio(job: Job[Settings], recording: SheetRow, summary: Json) -> Rows:
     quality = Quality.load(job.folder(recording, "decode"))
     folder = job.folder(recording, "detect_speech")
@@ -71,8 +67,10 @@ def _audio(job: Job[Settings], recording: SheetRow, summary: Json) -> Rows:
     return {"background": [span._asdict() for span in background]}
 
 
-def _languages(job: Job[Settings], recording: SheetRow, summary: Json, words: list[Word]) -> None:
-    usual = recording.language or job.settings.language
+def _languages(
+    job: Job[Settings], recording: SheetRow, summary: Json, words: list[Word], scorer: ScoredBy | None
+) -> None:
+    usual = recording.language
     if job.has(recording, "read_transcript"):
         found = language_measures(Counter(word.language or usual for word in words), in_seconds=False)
     elif (heard := job.folder(recording, "recognize") / "languages.json").exists():
@@ -81,9 +79,7 @@ def _languages(job: Job[Settings], recording: SheetRow, summary: Json, words: li
         found = {}  # a recognizer that knows one language cannot tell
     summary |= found
     summary["flags"] += [OTHER_LANGUAGE] * has_other_language(found, usual)
-    scored = job.has(recording, "score_empathy")
-    labs_own = scored and ScoredBy.load(job.folder(recording, "score_empathy")).origin != "starter"
-    known = {"en", job.settings.language} if labs_own else {"en"}
+    known = {"en", job.settings.language} if scorer and scorer.origin != "starter" else {"en"}
     summary["flags"] += [NOT_ENGLISH] * (not is_readable(words, usual, known))
 
 
@@ -92,9 +88,9 @@ def _speakers(folder: Path, recording: SheetRow, summary: Json, turns: list[Turn
     roles = {speaker.role for speaker in speakers}
     summary |= {"speakers": len(speakers), "speaker_doubt": " ".join(doubt.describe() for doubt in doubts)}
     unmeasured = dict.fromkeys(measures.NEED_REAL_TIME if recording.estimated_times else ())
-    for role in (*ROLES, INTERPRETER):
-        measured = measures.talk_measures(turns, words, role) | unmeasured
-        summary |= {f"{role}_{name}": value for name, value in measured.items()}
+    measured = {role: measures.talk_measures(turns, words, role) for role in ROLES}
+    measured[INTERPRETER] = measures.amounts(turns, words, INTERPRETER)
+    summary |= {f"{role}_{name}": value for role, own in measured.items() for name, value in (own | unmeasured).items()}
     if not roles.issuperset(ROLES):
         summary["flags"].append("one role" if speakers else "no speech")
     summary["flags"] += [INTERPRETER] * (INTERPRETER in roles) + [DOUBTFUL_SPEAKERS] * bool(doubts)
@@ -113,9 +109,9 @@ def _speakers(folder: Path, recording: SheetRow, summary: Json, turns: list[Turn
     ]
 
 
-def _transcript(job: Job[Settings], recording: SheetRow, summary: Json) -> Rows:
+def _transcript(job: Job[Settings], recording: SheetRow, summary: Json, words: list[Word]) -> Rows:
     folder = job.folder(recording, "attribute")
-    turns, words = load(folder / "turns.json", Turn), load(folder / "words.json", Word)
+    turns = load(folder / "turns.json", Turn)
     speakers = _speakers(folder, recording, summary, turns, words)
     inaudible = load(folder / "inaudible.json", Utterance)
     if job.has(recording, "recognize"):
@@ -123,20 +119,18 @@ def _transcript(job: Job[Settings], recording: SheetRow, summary: Json) -> Rows:
         summary["flags"] += ["inaudible"] * (seconds > INAUDIBLE * summary["analysed_duration"])
     if doubtful := [word.confidence < DOUBTFUL for word in words if word.confidence is not None]:
         summary["doubtful_word_share"] = sum(doubtful) / len(doubtful)
-    _languages(job, recording, summary, words)
     said = sorted([*load(folder / "utterances.json", Utterance), *inaudible], key=lambda utterance: utterance.start)
-    usual = recording.language or job.settings.language
     return {
         "turns": [turn._asdict() for turn in turns],
-        "words": [word._asdict() | {"word": word.text, "language": word.language or usual} for word in words],
+        "words": [w._asdict() | {"word": w.text, "language": w.language or recording.language} for w in words],
         "utterances": [utterance._asdict() for utterance in said],
         "speakers": speakers,
     }
 
 
-def _empathy(job: Job[Settings], recording: SheetRow, summary: Json) -> Rows:
+def _empathy(job: Job[Settings], recording: SheetRow, summary: Json, scorer: ScoredBy) -> Rows:
     folder, threshold = job.folder(recording, "score_empathy"), job.settings.threshold
-    scorer, segments = ScoredBy.load(folder), read_json(folder / "segments.json")
+    segments = read_json(folder / "segments.json")
     moments = [moment for moment in read_json(folder / "moments.json") if moment["score"] >= threshold]
     summary |= measures.empathy_measures(segments, moments, threshold) | {"empathy_model": scorer.origin}
     moments = [moment | {"delay": None} for moment in moments] if recording.estimated_times else moments
@@ -144,11 +138,11 @@ def _empathy(job: Job[Settings], recording: SheetRow, summary: Json) -> Rows:
     return {"segments": [each | marked for each in segments], "moments": [each | marked for each in moments]}
 
 
-def _audio_pauses(job: Job[Settings], recording: SheetRow, summary: Json) -> list[Json]:
+def _audio_pauses(job: Job[Settings], recording: SheetRow, summary: Json, sounds: list[Sound]) -> list[Json]:
     folder = job.folder(recording, "find_pauses")
     scorer = ScoredBy.load(folder)
     summary["pause_model"] = scorer.origin
-    marked, sounds = {"out_of_fold": scorer.out_of_fold, "source": "audio"}, _sounds(job, recording)
+    marked = {"out_of_fold": scorer.out_of_fold, "source": "audio"}
     return [
         pause._asdict() | marked | {"sounds": ";".join(dict.fromkeys(s.name for s in sounds if overlap(s, pause)))}
         for pause in load(folder / "pauses.json", Pause)
@@ -173,33 +167,40 @@ def _pauses(job: Job[Settings], recording: SheetRow, summary: Json, rows: Rows, 
     return {"pauses": [row | {"duration": duration(pause)} | context for row, pause, context in described]}
 
 
+def _confirmed(settings: Settings, recording: SheetRow) -> dict[str, Confirmed]:
+    """Return what people say of each task, including passage codes that have left the codebook."""
+    options = settings.fully_coded, settings.adjudicator
+    codings = [from_label_file(labels, task, *options) for task, labels in recording.labels.items()]
+    codings.append(from_decisions(recording.decisions))
+    others = {*settings.codebook.tasks, *(mark.task for coding in codings for mark in coding.marks)} - FINDS.keys()
+    return {task: Confirmed.of(task, codings, recording.on_record()) for task in (*FINDS, *sorted(others))}
+
+
 def _review(job: Job[Settings], recording: SheetRow, summary: Json, rows: Rows, analysed: Sequence[Span]) -> Rows:
     """Put labels and verdicts beside the model's rows, which stay as they are."""
-    fully_coded, adjudicator = job.settings.fully_coded, job.settings.adjudicator
-    codings = [from_label_file(labels, task, fully_coded, adjudicator) for task, labels in recording.labels.items()]
-    codings.append(from_decisions(recording.decisions))
-    found = []
+    by_task = _confirmed(job.settings, recording)
     for task, source in FINDS.items():
-        confirmed = Confirmed.of(task, codings, recording.on_record())
+        confirmed = by_task[task]
         scored = job.has(recording, source.stage) and TABLE_OF_FINDS[task] in rows
-        found += confirmed.events
         if job.has(recording, source.stage) or confirmed.events:
             summary |= confirmed.measures(analysed)
         if scored and (confirmed.events or confirmed.coded):
             verdicts = confirmed.verdicts(read_finds(job.folder(recording, source.stage), task))
             for row in rows[TABLE_OF_FINDS[task]]:
                 row |= verdicts.get(Span(row["start"], row["end"]), {})
-    folder = job.folder(recording, CODES_STAGE) if job.has(recording, CODES_STAGE) else None
-    own = code_rows(job.settings.codebook, folder, codings, recording.on_record(), analysed, summary, rows)
-    reviewed = sorted([*map(reviewed_row, found), *own["reviewed"]], key=lambda row: row["start"])
-    return (own if folder else {}) | {"reviewed": reviewed}
+    summary |= confirmed_codes(job.settings.codebook, by_task, analysed)
+    events = (event for each in by_task.values() for event in each.events)
+    added = {"reviewed": sorted(map(reviewed_row, events), key=lambda row: row["start"])}
+    if job.has(recording, CODES_STAGE):
+        added["codes"] = code_rows(job.settings.codebook, job.folder(recording, CODES_STAGE), by_task, summary, rows)
+    return added
 
 
-def _with_marks(job: Job[Settings], recording: SheetRow, utterances: list[Json]) -> list[Json]:
+def _with_marks(job: Job[Settings], recording: SheetRow, utterances: list[Json], sounds: list[Sound]) -> list[Json]:
     """Add the rows that have no speaker: excluded passages and, unless a person typed the transcript, sounds."""
     marks = [Utterance(start, end, "", "", OFF_THE_RECORD) for start, end in _removed(job, recording)]
     if not job.has(recording, "read_transcript"):
-        marks += [Utterance(start, end, "", "", f"[{name}]") for start, end, name in _sounds(job, recording)]
+        marks += [Utterance(start, end, "", "", f"[{name}]") for start, end, name in sounds]
     return sorted(utterances + [mark._asdict() for mark in marks], key=lambda row: row["start"])
 
 
@@ -215,18 +216,22 @@ def rows_of(job: Job[Settings], recording: SheetRow) -> Rows:
     analysed = _analysed(job, recording)
     summary |= {"duration": recording.seconds, "analysed_duration": sum(map(duration, analysed))}
     rows: Rows = {}
+    sounds = load(job.folder(recording, "detect_speech") / SOUNDS, Sound) if job.has(recording, "decode") else []
+    scorer = ScoredBy.load(job.folder(recording, "score_empathy")) if job.has(recording, "score_empathy") else None
     if job.has(recording, "decode"):
         rows |= _audio(job, recording, summary)
     if job.has(recording, "attribute"):
-        rows |= _transcript(job, recording, summary)
-    if job.has(recording, "score_empathy") and NOT_ENGLISH not in summary["flags"]:
-        rows |= _empathy(job, recording, summary)
+        words = load(job.folder(recording, "attribute") / "words.json", Word)
+        rows |= _transcript(job, recording, summary, words)
+        _languages(job, recording, summary, words, scorer)
+    if scorer and NOT_ENGLISH not in summary["flags"]:
+        rows |= _empathy(job, recording, summary, scorer)
     if job.has(recording, "find_pauses"):
-        rows |= _pauses(job, recording, summary, rows, _audio_pauses(job, recording, summary))
+        rows |= _pauses(job, recording, summary, rows, _audio_pauses(job, recording, summary, sounds))
     elif recording.transcript_pauses and job.settings.min_pause is not None:
         found = _transcript_pauses(job.folder(recording, "read_transcript"), job.settings.min_pause, summary)
         rows |= _pauses(job, recording, summary, rows, found)
     rows |= _review(job, recording, summary, rows, analysed)
     if "utterances" in rows:
-        rows["utterances"] = _with_marks(job, recording, rows["utterances"])
+        rows["utterances"] = _with_marks(job, recording, rows["utterances"], sounds)
     return rows | {"recordings": [summary | {"flags": ";".join(summary["flags"])}]}

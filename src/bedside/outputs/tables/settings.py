@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bedside.core.codebook import BUILT_IN, Codebook
+from bedside.core.codebook import Codebook
 from bedside.core.files import Json
 from bedside.core.records import Label
 from bedside.core.study import Part, StudyRecording
@@ -20,7 +20,7 @@ class SheetRow(StudyRecording, Part):
 
     columns: list[Cell]  # of the sample sheet
     seconds: float | None  # None if the audio cannot be opened
-    language: str | None  # if the sheet gives one
+    language: str  # the sheet's, or else the study's
     estimated_times: bool  # its transcript lacks some times, and it has no audio
     transcript_pauses: bool  # its pauses are the gaps between its transcript's turns
     failure: str | None  # why the run left it out
@@ -33,8 +33,8 @@ class Settings(NamedTuple):
     recordings: list[SheetRow]
     fully_coded: bool
     adjudicator: str
-    language: str
+    language: str  # the study's
     min_pause: float | None  # seconds; None if the run is not to give pauses
     threshold: float  # the score from which a moment is counted
-    codebook: Codebook = BUILT_IN
-    scored_codes: list[str] = []  # noqa: RUF012  # that have a model
+    codebook: Codebook
+    scored_codes: list[str]  # that have a model

@@ -26,7 +26,7 @@ STAMP_ERROR = 1.0  # seconds, as most programs round their time stamps
 
 @dataclass(frozen=True)
 class Settings(Part):
-    language: str = "en"  # the recording's
+    language: str  # the recording's
 
 
 class Placed(NamedTuple):

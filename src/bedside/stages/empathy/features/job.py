@@ -28,7 +28,7 @@ _empathy_encoder, _sentence_encoder = cache(EmpathyEncoder), cache(SentenceEncod
 
 class Settings(NamedTuple):
     segment_seconds: float
-    language: str = "en"  # of the recording
+    language: str  # of the recording
 
 
 def _word_counts(job: Job[object], segments: list[Segment]) -> dict[str, Array]:
