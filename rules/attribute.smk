@@ -1,4 +1,10 @@
 ROLE_WEIGHTS = settings.roles.model_dump(exclude={"background"})
+# The role models know English, and the study's own language if they learnt from transcripts in it.
+ROLE_LANGUAGES = {"en"} | (
+    {settings.asr.language}
+    if settings.roles.background or settings.asr.language in map(spoken_language, plan.naming_roles)
+    else set()
+)
 
 
 rule train_roles:
@@ -50,7 +56,9 @@ rule attribute:
             "attribute words",
             "stages.attribute.job",
             lambda each: (
-                {"weights": ROLE_WEIGHTS, "english": spoken_language(each) == "en"} if each.needs_role_model else {}
+                {"weights": ROLE_WEIGHTS, "readable": spoken_language(each) in ROLE_LANGUAGES}
+                if each.needs_role_model
+                else {}
             ),
             timed=lambda each: each.is_timed,
             corrections=lambda each: reviewing.corrections(each.decisions),

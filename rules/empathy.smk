@@ -29,6 +29,7 @@ rule segment_features:
             "stages.empathy.features.job",
             segment_seconds=settings.empathy.segment_seconds,
             language=spoken_language,
+            study_language=settings.asr.language,
         ),
     shell:
         RUN

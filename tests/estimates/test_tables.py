@@ -47,6 +47,9 @@ def estimate(tmp_path):
             moments = [{"start": s, "end": s + 4, "score": p, "response_score": r} for s, p, r in MOMENTS]
             write_json(folder / "moments.json", moments)
             write_json(folder / "scored_by.json", SCORED_BY)
+            if finds := each.pop("finds", None):
+                inputs[f"{name}/score_codes"] = folder
+                write_json(folder / "finds.json", finds)
             if pauses is not None:
                 inputs[f"{name}/find_pauses"], row = folder, row | {"pauses": len(pauses), "pause_model": "starter"}
                 write_json(folder / "pauses.json", [{"start": s, "end": s + 3, "probability": 0.9} for s in pauses])
@@ -98,6 +101,19 @@ def test_failed_duplicate_and_doubtful_recordings_are_left_out_and_counted(estim
     assert [found["share_answered", group]["estimate"] for group in ("b", "b - a")] == ["", ""]
     left_out = read_json(tmp_path / "summary.json")["tasks"]["empathy"]["left_out"]
     assert left_out == {"duplicate": 1, "one role": 1, "failed": 1, "not English": 1}
+
+
+def test_a_labs_codes_are_estimated_from_the_recordings_that_their_models_read(estimate):
+    codebook = Codebook(
+        [Code("prognosis", "passage", "What lies ahead."), Code("warm", "pause", "Warm."), *BUILT_IN.codes]
+    )
+    finds = {name: [{"start": 5, "end": 8, "score": 0.9}] for name in ("prognosis", "warm")}
+    row = {"flags": "not English", "estimated_opportunities": ""}
+    read = visit("a", row | {"code_prognosis_estimated": 1, "code_warm_estimated": 1}, [5], finds=finds)
+    found = estimate(read, visit("a", row, [5], finds=finds | {"warm": []}), codebook=codebook)
+    assert figures(found["code_prognosis_per_hour", "all"], "estimate", "recordings", "left_out") == [30, 1, 1]
+    assert figures(found["code_warm_per_minute", "all"], "estimate", "recordings", "left_out") == [0.5, 1, 1]
+    assert figures(found["pauses_per_minute", "all"], "recordings") == [2]
 
 
 def test_a_file_that_is_listed_in_both_groups_counts_in_neither(estimate):

@@ -96,8 +96,14 @@ def test_empathy_is_empty_in_an_unknown_language_and_found_through_an_interprete
     for name, turns in (("spanish", SPANISH), ("interpreted", INTERPRETED)):
         timed = [(5 * n, 5 * n + 4.5, *turn) for n, turn in enumerate(turns)]
         write_csv(tmp_path / f"in/{name}.csv", "start,end,speaker,text", timed)
-    run(tmp_path / "in", out := tmp_path / "out")
-    interpreted, spanish = rows(out / "recordings.csv")
+    unnamed = [(5 * n, 5 * n + 4.5, "AB"[n % 2], text) for n, (_, text) in enumerate(SPANISH)]
+    write_csv(tmp_path / "in/unnamed.csv", "start,end,speaker,text", unnamed)
+    listed = [(name, f"in/{name}.csv", "es" * (name == "unnamed")) for name in ("interpreted", "spanish", "unnamed")]
+    run(write_csv(tmp_path / "s.csv", "recording,transcript,language", listed), out := tmp_path / "out")
+    interpreted, spanish, _ = rows(out / "recordings.csv")
+    # That an English study trains role models does not make them read the language that the sheet gives.
+    guessed = [(row["role"], row["role_confidence"]) for row in rows(out / "speakers.csv")[-2:]]
+    assert guessed == [("clinician", "0.5"), ("patient", "0.5")]
     assert (spanish["flags"], spanish["main_language"]) == ("other language;not English", "es")
     assert (spanish["estimated_opportunities"], spanish["estimated_share_answered"]) == ("", "")
     assert interpreted["flags"] == "interpreter;other language"

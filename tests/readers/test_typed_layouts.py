@@ -274,3 +274,32 @@ def test_words_that_were_added_as_tracked_changes_are_read(tmp_path):
 def test_an_unknown_layout_is_refused_with_its_name_and_the_cause(tmp_path, name, text, cause):
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
         load(tmp_path, text, name)
+
+
+EXPORTED = ["00:00:01.0\tD: A b.", "00:00:08.0\t(pause, 3.0 s)", "00:00:11.1\tP: C.", "00:00:14.0\tD: D e?"]
+
+
+@pytest.mark.parametrize(
+    "extra", [["Remarks", "checked", "checked", "checked"], ["", "", "sad: see\tP2", ""], [None, None, "sad", None]]
+)
+def test_a_column_that_was_added_to_bedsides_export_is_not_speech(tmp_path, extra):
+    lines = (line if cell is None else f"{line}\t{cell}" for line, cell in zip(EXPORTED, extra, strict=True))
+    found = load(tmp_path, "\n".join(lines))
+    assert found.lines == [(1, 8, "D", "A b."), (11.1, None, "P", "C."), (14, None, "D", "D e?")]
+    assert "column" in found.notices[0]
+
+
+def test_bedsides_export_is_the_same_once_a_spreadsheet_has_saved_it(tmp_path):
+    saved = '00:00:01.0\tD: Well?\t\n00:00:02.0\t"P: Yes, ""fine""."\tsad\n00:00:04.0\t"D: Good, good."\t\n'
+    assert turns(load(tmp_path, saved)) == [("D", "Well?"), ("P", 'Yes, "fine".'), ("D", "Good, good.")]
+
+
+@pytest.mark.parametrize("form", ["{hms}\t{who}\t{text}\tchecked\n", "{who}\tcode{n}\t{text}\n"])
+def test_a_table_with_several_columns_of_text_and_no_header_is_refused(tmp_path, form):
+    with pytest.raises(InputError, match="another column"):
+        load(tmp_path, written(form))
+
+
+def test_another_language_in_round_brackets_is_a_note(tmp_path):
+    found = load(tmp_path, "D: In *Spanish*?\nP: (speaks Spanish)\n")
+    assert [line.text for line in found.lines] == ["In *Spanish*?", "[speaks Spanish]"]

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from bedside.core.languages import LANGUAGES
+
 _NOTE = re.compile(r"\[[^\[\]]*\]|<[A-Z_/ ]+>")  # [laughs], <UNIN/>
 _SOUNDS = """
 laugh* chuckl* giggl* smil* cry cries crying sob sobs sobbing weep* tearful* tears sniff* sigh sighs sighing gasp*
@@ -12,6 +14,12 @@ interrupt* affirmative noise noises music rings ringing knocks knocking typing a
 weint weinen schluchzt seufzt hustet räuspert unv unverständlich rires? pleure soupir risas? llora suspira
 """
 _SOUND = re.compile(rf"(?i)\b(?:{'|'.join(_SOUNDS.split()).replace('*', '[a-z]*')})\b")
+_LANGUAGE = "|".join(
+    [*LANGUAGES.values(), "Mandarin", "Farsi", "non-English", "(?:foreign|(?:an)?other|own|native|sign) language"]
+)
+_OTHER_LANGUAGE = re.compile(
+    rf"(?i)\W*(?:(?:\w+ ){{0,2}}(?:speak\w*|spoke\w*|in) )?(?:an? )?(?:{_LANGUAGE}|foreign)(?: spoken| speech)?[\W\d]*"
+)
 _PERSON = re.compile(r"(?i)\b(?:i|my|me|you|your|we|it|the|that)\b")
 _ENCLOSED = re.compile(r"\(([^()]{1,80})\)|\{([^{}]{1,80})\}|\*+([^*]{1,80})\*+|<([^<>A-Z]{1,80})>")
 _PAUSE = re.compile(r"(?i)(?<!\w)\((?:\.+|…|-{1,3}|\d{0,2}[.,]\d\d?|\d\d?|\d+ [^()]{1,15} paus[ae]|pause, [\d.]+ s)\)")
@@ -43,9 +51,15 @@ def is_sound(text: str) -> bool:
     return bool(_SOUND.search(text)) and len(text.split()) <= 6 and not _PERSON.search(text)
 
 
-def _bracket_sound(match: re.Match[str]) -> str:
+def is_other_language(text: str) -> bool:
+    """Tell a note such as `[speaks Spanish]` or `[foreign language]`."""
+    return bool(_OTHER_LANGUAGE.fullmatch(text)) and not _PERSON.search(text)
+
+
+def _bracket_note(match: re.Match[str]) -> str:
     inside = match[match.lastindex or 0].strip(" <>")
-    return f"[{inside}]" if is_sound(inside) else match[0]
+    is_whole_turn = match[0] == match.string.strip()
+    return f"[{inside}]" if is_sound(inside) or (is_whole_turn and is_other_language(inside)) else match[0]
 
 
 def _join_word(match: re.Match[str]) -> str:
@@ -60,7 +74,7 @@ def _standard(text: str, jefferson: bool) -> str:
         if index % 2:
             pieces[index] = f" [{piece.strip()}] " if piece.strip() else " "
             continue
-        piece = _ENCLOSED.sub(_bracket_sound, _IN_WORD.sub(_join_word, piece))
+        piece = _ENCLOSED.sub(_bracket_note, _IN_WORD.sub(_join_word, piece))
         if jefferson:
             parts = re.split(r"(\[[^\[\]]*\])", piece)
             piece = "".join(p if _NOTE.fullmatch(p) and is_sound(p) else _DELIVERY.sub("", p) for p in parts)

@@ -18,6 +18,7 @@ from bedside.core.records import Label
 from bedside.core.tables import read_table
 from bedside.learning.consensus import Coding, Event, events, from_decisions
 from bedside.learning.truth import from_label_file
+from bedside.outputs.tables.columns import NOT_ENGLISH, code_column
 from bedside.provenance.history import HISTORY, MANIFEST, read
 from bedside.readers.codebook import last_codebook
 from bedside.readers.decisions import decision_files, lines_of
@@ -59,6 +60,8 @@ class Results:
         finds = {task: read_finds(folder / each.stage, task) for task, each in FINDS.items() if each.stage in stages}
         scored = read_code_finds(folder / CODES_STAGE) if CODES_STAGE in stages else {}
         finds |= {name: scored[name] for name in self.codebook.passages if name in scored}
+        if NOT_ENGLISH in row["flags"].split(";"):  # a model that cannot read it has no candidates
+            finds = {task: own if task == "pauses" or row.get(code_column(task)) else [] for task, own in finds.items()}
         return Recording(unit, row["recording"], float(row["duration"]), stages, finds)
 
     def _recordings(self) -> dict[str, Recording]:

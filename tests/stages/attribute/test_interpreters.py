@@ -16,13 +16,27 @@ from bedside.stages.attribute.train import fit
         ("interpreter", ["Daughter (interpreting)", "Patient's interpreter", "Nurse/interpreter", "Dolmetscherin"]),
         ("interpreter", ["Interpreter (for patient)", "interpreter_1", "Traductora", "Interpreter via translator app"]),
         ("patient", ["Patient (via interpreter)", "Patient through the translator", "P (with interpreter)"]),
+        ("patient", ["Patient (interpreted)", "Patient (translation)", "Patient via intrepreter"]),
         ("clinician", ["Dr Lee (via interpreter)", "Int Med resident"]),
-        ("", ["Intern", "Interviewer", "I", "Clint"]),
+        (
+            "interpreter",
+            ["Intrepreter", "Interpeter 2", "Interpretter", "Interperter", "Tranlsator", "中文翻译", "ล่าม"],
+        ),
+        ("clinician", ["Médica", "Dra. Ruiz", "Enfermero", "Ärztin", "Médecin", "王医生", "看護師", "คุณหมอ", "Врач"]),
+        ("patient", ["Paciente", "Patientin", "Paziente", "患者", "病人2", "คนไข้", "ผู้ป่วย", "환자"]),
+        (
+            "",
+            ["Intern", "Interviewer", "I", "Clint", "Interruption", "Interrupter", "Transcriber", "Transplant", "王芳"],
+        ),
     ],
 )
 def test_names_that_are_and_are_not_an_interpreters(role, names):
     assert {name: role_of(name) for name in names} == dict.fromkeys(names, role)
     assert not any(map(is_companion, names))
+
+
+def test_family_is_known_by_name_in_other_languages():
+    assert all(map(is_companion, ["Hija", "Esposo de la paciente", "Tochter", "患者家属", "ญาติ"]))
 
 
 def test_role_models_learn_nothing_from_an_interpreter(tmp_path):
@@ -62,6 +76,14 @@ def test_typed_words_have_no_doubt_and_keep_their_language():
 
     assert after(text="Me duele mucho.") == [(None, "es")] * 3 + [(0.7, "")]
     assert after(text="Me huele.", other=[[4, 5]]) == [(0.9, "es"), (0.2, "es"), (0.7, "")]
+
+
+def test_a_corrected_line_without_spaces_keeps_its_words_apart():
+    heard = [Word(0, 1, "我", "a", language="zh"), Word(1, 2, "很好。", "a", language="zh")]
+    fix = {"kind": "line", "start": 0, "end": 2, "speaker": [[0, 2]], "text": "我今天害怕。", "times": [[0, 2, 1]]}
+    fixed = Corrected(two_voices(*heard), [fix])
+    assert [(word.text, word.language) for word in fixed.words()] == [("我", "zh"), ("今天", "zh"), ("害怕。", "zh")]
+    assert [line.utterance for line in fixed.lines()] == [(0, 2, "a", "patient", fix["text"])]
 
 
 def test_english_models_do_not_judge_spanish(reader):

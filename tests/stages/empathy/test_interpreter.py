@@ -7,7 +7,7 @@ ASKS, AFRAID = ("clinician", "How have you been?"), ("interpreter", "I am very a
 SPANISH = ("patient", "Tengo mucho miedo.", "es")
 
 
-def roles(*said, language="en"):
+def roles(*said, language="en", study=None):
     utterances = [Utterance(5 * n, 5 * n + 4, role, role, text) for n, (role, text, *_) in enumerate(said)]
     words = [
         Word(*each[:2], word, each.speaker, each.role, language="".join(line[2:]))
@@ -15,7 +15,8 @@ def roles(*said, language="en"):
         for word in each.text.split()
     ]
     turns = [Turn(*each[:4]) for each in utterances]
-    return [each.role for each in as_read([each for each in utterances if each.text], words, turns, language)]
+    worded = [each for each in utterances if each.text]
+    return [each.role for each in as_read(worded, words, turns, language, study or language)]
 
 
 @pytest.mark.parametrize(
@@ -40,3 +41,8 @@ def test_the_rendering_of_a_clinicians_reply_is_not_the_patients():
 def test_a_recording_in_another_language_is_read_in_it_unless_an_interpreter_speaks_english():
     assert roles(SPANISH[:2], language="es") == ["patient"]
     assert roles(SPANISH[:2], (*AFRAID, "en"), language="es") == [UNREAD, "patient"]
+
+
+def test_the_sheets_language_does_not_change_which_languages_the_models_read():
+    said = [(*ASKS, "en"), ("patient", "I am afraid.", "en"), SPANISH[:2]]
+    assert roles(*said, language="es", study="en") == ["clinician", "patient", UNREAD]

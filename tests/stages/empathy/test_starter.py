@@ -67,7 +67,7 @@ def analyse(tmp_path, models):
         for stage, settings in (
             (transcript, {"start": None, "end": None, "excluded": [], "language": "en"}),
             (attribute, {"timed": True, "corrections": []}),
-            (features, {"segment_seconds": 25, "language": "en"}),
+            (features, {"segment_seconds": 25, "language": "en", "study_language": "en"}),
         ):
             call(stage.run, Job(settings, inputs, [tmp_path]))
         (out := tmp_path / "scores").mkdir(exist_ok=True)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from bedside.core.spans import Span, overlap
-from bedside.outputs.tables.columns import DOUBTFUL_SPEAKERS, HARMLESS, NOT_ENGLISH
+from bedside.outputs.tables.columns import DOUBTFUL_SPEAKERS, HARMLESS, NOT_ENGLISH, code_column
 
 Row = Mapping[str, str]
 
@@ -15,6 +15,7 @@ OF_WORDS = ("inaudible", "one role", NOT_ENGLISH, DOUBTFUL_SPEAKERS)  # flags th
 def doubts(row: Row, task: str) -> list[str]:
     """Return the flags for which a recording is not trusted for a task."""
     ignored = ("", DUPLICATE, *HARMLESS, *(OF_WORDS if task == "pauses" else ()))
+    ignored += (NOT_ENGLISH,) if row.get(code_column(task)) else ()  # a lab's code may know the study's language
     return [flag for flag in row["flags"].split(";") if flag not in ignored]
 
 

@@ -114,7 +114,7 @@ class Estimation:
         for code in self.study.codes(task):
             if not code.built_in or found.counted[column(code)].any():
                 has_model = code.name in trained or (code.built_in and task == "empathy")
-                yield measures.of_code(code)._replace(has_model=has_model)
+                yield measures.of_code(code, code.name in trained)._replace(has_model=has_model)
 
     def _count(self, task: str, members: Sequence[Compared], population: Population, found: Totals) -> None:
         """Give each recording whole numbers for a regression: the coders' if they coded all of it, else the model's."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from bedside.outputs.estimates.groups import ALL, People, contrasts
 from bedside.outputs.estimates.intervals import Interval, Ratio, difference, interval
 from bedside.outputs.estimates.totals import CODED, CORRECTED, MODEL, Totals
 from bedside.outputs.estimates.windows import ANSWERED, EVENTS, REPLIES
-from bedside.outputs.tables.columns import ESTIMATED_TIMES
+from bedside.outputs.tables.columns import ESTIMATED_TIMES, NOT_ENGLISH, code_column
 
 Cell = Callable[[Row], float]  # NaN where it cannot be taken
 
@@ -63,13 +64,19 @@ def of_passage(name: str) -> list[Measure]:
     ]
 
 
-def of_code(code: Code) -> Measure:
+def _minutes_read(code: Code, row: Row) -> float:
+    """A pause's type is judged by the words around it, so its model must know their language."""
+    return math.nan if NOT_ENGLISH in row["flags"].split(";") and not row.get(code_column(code.name)) else minutes(row)
+
+
+def of_code(code: Code, is_trained: bool) -> Measure:
     name, title = f"code_{code.name}", f"coded “{code.name.replace('_', ' ')}”"
     if code.applies_to == REPLY:
         return Measure(f"{name}_share", f"Share of replies {title}", column(code), REPLIES, is_share=True)
     if code.applies_to == OPPORTUNITY:
         return Measure(f"{name}_share", f"Share of opportunities {title}", column(code), EVENTS, is_share=True)
-    return Measure(f"{name}_per_minute", f"Pauses {title} a minute", column(code), minutes)
+    heard = partial(_minutes_read, code) if is_trained else minutes
+    return Measure(f"{name}_per_minute", f"Pauses {title} a minute", column(code), heard)
 
 
 class Population(NamedTuple):

@@ -19,6 +19,7 @@ from bedside.outputs.estimates.coded import Item, column, model_counts
 from bedside.outputs.estimates.draws import Draw
 from bedside.outputs.estimates.eligible import DUPLICATE, FAILED, NOT_MEASURED, Row, copies, doubts
 from bedside.outputs.estimates.observed import Observed, Scored, observe
+from bedside.outputs.tables.columns import code_column
 
 TRANSCRIPT = "transcript"  # the pause model of a recording whose pauses are the gaps between turns
 
@@ -49,11 +50,11 @@ class Study:
         row = self.rows[recording.name]
         if task == "pauses":
             return bool(row["pauses"]) and row["pause_model"] != TRANSCRIPT
-        return bool(row["estimated_opportunities"])
+        return bool(row["estimated_opportunities"] or row.get(code_column(task)))
 
     def _is_coded_whole(self, recording: Recording, task: str) -> bool:
         row = self.rows[recording.name]
-        seconds = float(row.get(f"coded_time_{task}") or row.get(f"code_{task}_coded_time") or 0)
+        seconds = float(row.get(f"coded_time_{task}") or row.get(code_column(task, "coded_time")) or 0)
         return task in recording.labels and seconds > max(0, float(row["analysed_duration"]) - 1)
 
     def copies(self) -> dict[str, str]:

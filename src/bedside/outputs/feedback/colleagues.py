@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache
 
+from bedside.core.languages import UNSPACED
 from bedside.readers.names import name_key, role_of
 
 TAG = "[colleague]"
@@ -24,9 +25,10 @@ def _plain(word: str) -> str:
 
 @cache
 def name_words(name: str) -> frozenset[str]:
-    """Return the words of a name that tell a person: no title, job, initial or number."""
+    """Return the words of a name that tell a person: no title, job, initial or number. 王医生 is one word."""
     words = (_plain(word) for word in re.findall(r"[^\W\d_]+", name))
-    return frozenset(word for word in words if len(word) > 1 and word not in _NO_NAMES and not role_of(word))
+    words = (word for word in words if UNSPACED.match(word) or not role_of(word))
+    return frozenset(word for word in words if len(word) > 1 and word not in _NO_NAMES)
 
 
 def is_called(speaker: str, name: str) -> bool:

@@ -15,7 +15,10 @@ ADVICE = {
     "background talk": "Much speech was set aside. Listen to it, and restore what belongs.",
     "inaudible": "Much speech got no words. Correct it, or supply a transcript.",
     OTHER_LANGUAGE: "Some speech is in another language, which is not searched for empathy. Check those words.",
-    NOT_ENGLISH: "No empathy model knows its language, so those measures are empty. Check the roles, and code by hand.",
+    NOT_ENGLISH: (
+        "No empathy model knows its language, so those measures are empty. "
+        "Check the roles, an interpreter's too, and code by hand."
+    ),
     INTERPRETER: "An interpreter speaks, and counts for neither side. Feelings are found in their English.",
     DOUBTFUL_SPEAKERS: "{speaker_doubt} Listen, then merge them in the review, or give their number in the sheet.",
     "no speech": "Nobody speaks. Check that this is the right file.",

@@ -7,16 +7,12 @@ from bedside.core.codebook import PASSAGE, Code, Codebook
 from bedside.core.files import Json, read_json
 from bedside.core.finds import CODE_THRESHOLD
 from bedside.core.spans import Span
-from bedside.outputs.tables.columns import Column
+from bedside.outputs.tables.columns import Column, code_column
 from bedside.outputs.tables.confirmed import Confirmed
 
 Rows = dict[str, list[Json]]
 
 _OF_TASK = {"empathy": ("moments", "estimated_opportunities"), "pauses": ("pauses", "pauses")}  # table, and its count
-
-
-def _column(code: Code, measure: str) -> str:
-    return f"code_{code.name}_{measure}"
 
 
 def code_columns(codebook: Codebook, scored: Sequence[str]) -> dict[str, Column]:
@@ -27,10 +23,14 @@ def code_columns(codebook: Codebook, scored: Sequence[str]) -> dict[str, Column]
     columns = {}
     for code in (code for code in codebook.codes if not code.built_in or code.name in scored):
         what = f"Times that the {code.applies_to} code {code.name} was"
-        columns[_column(code, "estimated")] = Column("count", f"{what} found by its model; empty if it has none")
-        columns[_column(code, "confirmed")] = Column("count", f"{what} given by coders; empty if nothing was coded")
+        columns[code_column(code.name, "estimated")] = Column(
+            "count", f"{what} found by its model; empty if it has none, or cannot read the language"
+        )
+        columns[code_column(code.name, "confirmed")] = Column(
+            "count", f"{what} given by coders; empty if nothing was coded"
+        )
         if code.applies_to == PASSAGE:
-            columns[_column(code, "coded_time")] = Column(
+            columns[code_column(code.name, "coded_time")] = Column(
                 "seconds", f"Analysed time that was coded in full for {code.name}; 0 if only finds were judged"
             )
     return columns
@@ -41,7 +41,10 @@ def _confirmed(code: Code, confirmed: Confirmed, analysed: Sequence[Span]) -> Js
     seconds, accepted = confirmed.coded_seconds(analysed), confirmed.accepted
     if seconds is None or (accepted and not any(getattr(each, code.field) for each in accepted)):
         return {}
-    return {_column(code, "confirmed"): sum(map(code.is_on, accepted)), _column(code, "coded_time"): seconds}
+    return {
+        code_column(code.name, "confirmed"): sum(map(code.is_on, accepted)),
+        code_column(code.name, "coded_time"): seconds,
+    }
 
 
 def _found(code: Code, finds: list[Json], confirmed: Confirmed, rows: Rows) -> Iterator[Json]:
@@ -74,6 +77,6 @@ def code_rows(
     for code in codebook.codes:
         if code.name in finds and (code.task not in _OF_TASK or summary.get(_OF_TASK[code.task][1]) is not None):
             own = list(_found(code, finds[code.name], confirmed[code.task], rows))
-            summary[_column(code, "estimated")] = len(own)
+            summary[code_column(code.name, "estimated")] = len(own)
             found += [row | {"out_of_fold": out_of_fold[code.name]} for row in own]
     return sorted(found, key=lambda row: row["start"])

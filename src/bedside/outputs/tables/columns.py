@@ -11,6 +11,11 @@ NOT_ENGLISH, DOUBTFUL_SPEAKERS = "not English", "doubtful speakers"
 HARMLESS = (ESTIMATED_TIMES, INTERRUPTED, OTHER_LANGUAGE, INTERPRETER)  # flags that cast no doubt on what is measured
 
 
+def code_column(code: str, measure: str = "estimated") -> str:
+    """Name a code's column of `recordings.csv`. Its estimated count is empty unless its model read the recording."""
+    return f"code_{code}_{measure}"
+
+
 class Column(NamedTuple):
     """A unit of `text` or `name` marks a column that may identify someone."""
 

@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from bedside.core.files import Json
-from bedside.core.records import CLINICIAN, INTERPRETER, PATIENT, Word
+from bedside.core.records import CLINICIAN, INTERPRETER, PATIENT, Utterance, Word
+from bedside.readers.notes import is_other_language
 
 FLAGGED_SHARE, FLAGGED_SECONDS = 0.05, 10  # of speech in other languages; either raises the flag
 READABLE = 0.75  # of a side's words, for the count of opportunities to stand
+TURN_WORDS = 8  # that a turn counts for, if a typist only noted its language
 
 
 def language_measures(amounts: Mapping[str, float], in_seconds: bool) -> Json:
@@ -21,6 +23,14 @@ def language_measures(amounts: Mapping[str, float], in_seconds: bool) -> Json:
         "other_language_share": float(1 - amounts[main] / total),
         "other_language_time": float(total - amounts[main]) if in_seconds else None,
     }
+
+
+def untranscribed(notes: Sequence[Utterance], words: Sequence[Word]) -> list[Word]:
+    """Return stand-ins for the words of each turn that is only a note, such as `[speaks Punjabi]`."""
+    roles = {word.speaker: word.role for word in words}
+    turns = (note for note in notes if note.end > note.start and is_other_language(note.text))
+    said = (Word(0, 0, "", role=roles.get(note.speaker, note.role or PATIENT), language="und") for note in turns)
+    return list(said) * TURN_WORDS
 
 
 def has_other_language(measures: Json, usual: str) -> bool:

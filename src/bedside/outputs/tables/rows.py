@@ -21,7 +21,13 @@ from bedside.outputs.tables.codes import code_rows, confirmed_codes
 from bedside.outputs.tables.columns import DOUBTFUL_SPEAKERS, ESTIMATED_TIMES, INTERRUPTED, NOT_ENGLISH, OTHER_LANGUAGE
 from bedside.outputs.tables.confirmed import Confirmed, reviewed_row
 from bedside.outputs.tables.context import surroundings
-from bedside.outputs.tables.languages import has_other_language, is_readable, language_measures
+from bedside.outputs.tables.languages import (
+    FLAGGED_SHARE,
+    has_other_language,
+    is_readable,
+    language_measures,
+    untranscribed,
+)
 from bedside.outputs.tables.settings import Settings, SheetRow
 
 # From these on, a recording is flagged.
@@ -69,18 +75,22 @@ def _audio(job: Job[Settings], recording: SheetRow, summary: Json) -> Rows:
 
 def _languages(
     job: Job[Settings], recording: SheetRow, summary: Json, words: list[Word], scorer: ScoredBy | None
-) -> None:
-    usual = recording.language
+) -> bool:
+    """Flag what the empathy model cannot read. Say whether a lab's models, which know the study's language, can."""
+    usual, left_out = recording.language, []
     if job.has(recording, "read_transcript"):
         found = language_measures(Counter(word.language or usual for word in words), in_seconds=False)
+        left_out = untranscribed(load(job.folder(recording, "read_transcript") / "notes.json", Utterance), words)
     elif (heard := job.folder(recording, "recognize") / "languages.json").exists():
         found = language_measures(read_json(heard), in_seconds=True)
     else:
         found = {}  # a recognizer that knows one language cannot tell
     summary |= found
-    summary["flags"] += [OTHER_LANGUAGE] * has_other_language(found, usual)
-    known = {"en", job.settings.language} if scorer and scorer.origin != "starter" else {"en"}
-    summary["flags"] += [NOT_ENGLISH] * (not is_readable(words, usual, known))
+    spoken, labs_own = words + left_out, {"en", job.settings.language}
+    is_mixed = has_other_language(found, usual) or len(left_out) > FLAGGED_SHARE * len(spoken)
+    known = labs_own if scorer and scorer.origin != "starter" else {"en"}
+    summary["flags"] += [OTHER_LANGUAGE] * is_mixed + [NOT_ENGLISH] * (not is_readable(spoken, usual, known))
+    return is_readable(spoken, usual, labs_own)
 
 
 def _speakers(folder: Path, recording: SheetRow, summary: Json, turns: list[Turn], words: list[Word]) -> list[Json]:
@@ -176,7 +186,9 @@ def _confirmed(settings: Settings, recording: SheetRow) -> dict[str, Confirmed]:
     return {task: Confirmed.of(task, codings, recording.on_record()) for task in (*FINDS, *sorted(others))}
 
 
-def _review(job: Job[Settings], recording: SheetRow, summary: Json, rows: Rows, analysed: Sequence[Span]) -> Rows:
+def _review(
+    job: Job[Settings], recording: SheetRow, summary: Json, rows: Rows, analysed: Sequence[Span], readable: bool
+) -> Rows:
     """Put labels and verdicts beside the model's rows, which stay as they are."""
     by_task = _confirmed(job.settings, recording)
     for task, source in FINDS.items():
@@ -191,7 +203,7 @@ def _review(job: Job[Settings], recording: SheetRow, summary: Json, rows: Rows, 
     summary |= confirmed_codes(job.settings.codebook, by_task, analysed)
     events = (event for each in by_task.values() for event in each.events)
     added = {"reviewed": sorted(map(reviewed_row, events), key=lambda row: row["start"])}
-    if job.has(recording, CODES_STAGE):
+    if readable and job.has(recording, CODES_STAGE):
         added["codes"] = code_rows(job.settings.codebook, job.folder(recording, CODES_STAGE), by_task, summary, rows)
     return added
 
@@ -220,10 +232,10 @@ def rows_of(job: Job[Settings], recording: SheetRow) -> Rows:
     scorer = ScoredBy.load(job.folder(recording, "score_empathy")) if job.has(recording, "score_empathy") else None
     if job.has(recording, "decode"):
         rows |= _audio(job, recording, summary)
-    if job.has(recording, "attribute"):
+    if readable := job.has(recording, "attribute"):
         words = load(job.folder(recording, "attribute") / "words.json", Word)
         rows |= _transcript(job, recording, summary, words)
-        _languages(job, recording, summary, words, scorer)
+        readable = _languages(job, recording, summary, words, scorer)
     if scorer and NOT_ENGLISH not in summary["flags"]:
         rows |= _empathy(job, recording, summary, scorer)
     if job.has(recording, "find_pauses"):
@@ -231,7 +243,7 @@ def rows_of(job: Job[Settings], recording: SheetRow) -> Rows:
     elif recording.transcript_pauses and job.settings.min_pause is not None:
         found = _transcript_pauses(job.folder(recording, "read_transcript"), job.settings.min_pause, summary)
         rows |= _pauses(job, recording, summary, rows, found)
-    rows |= _review(job, recording, summary, rows, analysed)
+    rows |= _review(job, recording, summary, rows, analysed, readable)
     if "utterances" in rows:
         rows["utterances"] = _with_marks(job, recording, rows["utterances"], sounds)
     return rows | {"recordings": [summary | {"flags": ";".join(summary["flags"])}]}

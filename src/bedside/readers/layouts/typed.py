@@ -23,6 +23,9 @@ _NOT_SAID = re.compile(
     r"|(?:meeting|transcription) ended after [\d:]+|[-_=*`]{3})[^\w.?!]*"
 )
 _PAUSE = re.compile(r"\(pause, ([\d.]+) s\)")  # in Bedside's text export
+# A time and one cell, which a spreadsheet may have put in quotes; then any other cells.
+_EXPORTED = re.compile(rf'({STAMP}\t)(?:"((?:[^"]|"")*)"|([^\t]+))(\t.*)?')
+_EXPORTED_TURN = re.compile(rf"{STAMP}\t[^\t]+?: +\S")
 _LAST_STAMP = re.compile(rf"({ENCLOSED})\W{{0,3}}$")
 _UNREAD_TIME = re.compile(r"^\W{0,3}\d+[:.,_hm ]\d|\d[:.,_]\d+[^\w.?!]{0,2}$")
 
@@ -43,6 +46,18 @@ def _without_line_numbers(lines: Sequence[str]) -> list[str]:
     if sum(after == before + 1 for before, after in pairwise(numbers)) < max(2, sum(map(bool, lines)) / 3):
         return list(lines)
     return [line[match.end() :] if match else line for line, match in zip(lines, numbered, strict=True)]
+
+
+def _as_exported(lines: list[str]) -> tuple[list[str], bool]:
+    """Where a time is followed by one cell of name and words, as in Bedside's export, later cells are not speech.
+
+    Return the lines without those, and say whether there were any.
+    """
+    if 2 * sum(bool(_EXPORTED_TURN.match(line)) for line in lines) < sum(map(bool, lines)):
+        return lines, False
+    rows = list(map(_EXPORTED.fullmatch, lines))
+    plain = (row and row[1] + (row[3] or row[2].replace('""', '"')).rstrip() for row in rows)
+    return [new or line for new, line in zip(plain, lines, strict=True)], any(row and row[4] for row in rows)
 
 
 def _pieces(lines: Sequence[str], headings: Sequence[Heading | None]) -> Iterator[_Piece]:
@@ -118,6 +133,8 @@ def _check(path: Path, turns: Sequence[Line], lines: Sequence[str], header: Sequ
         cause = "several speakers' names stand within one line"
     elif sum(bool(_UNREAD_TIME.search(f"{text[:20]} {text[-20:]}")) for text in said) > max(2, len(turns) / 2):
         cause = "its turns start or end with numbers that are not time stamps of a known form"
+    elif 2 * sum("\t" in turn.text.strip() for turn in turns) > len(turns):
+        cause = "its turns have another column beside their words, and no header says which is the text"
     else:
         return
     raise InputError(
@@ -129,12 +146,13 @@ def _check(path: Path, turns: Sequence[Line], lines: Sequence[str], header: Sequ
 def read_typed(path: Path, lines: Sequence[str]) -> Draft:
     lines = [re.sub(r"[\u200b\u200e\u200f\ufeff]", "", line).replace("\xa0", " ").strip() for line in lines]
     lines = ["" if _NOT_SAID.fullmatch(line[:200]) else line for line in _without_line_numbers(lines)]
+    lines, had_more = _as_exported(lines)
     headings = find_headings(lines)
     top = header_length(lines, headings)
     pieces = list(_pieces(lines[top:], headings[top:]))
     turns = list(_split([_use_inner_stamp(turn) for turn in _turns(pieces)]))
     _check(path, turns, lines[top:], lines[:top])
-    notices = []
+    notices = ["the columns after the words are ignored."] * had_more
     if skipped := sum(map(bool, lines[:top])):
         notices.append(f"the {skipped} line(s) before the first turn are taken for a header, not speech.")
     counts = Counter(each.name for each in headings[top:] if each)

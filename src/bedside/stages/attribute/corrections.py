@@ -27,6 +27,7 @@ from bedside.core.spans import (
 )
 from bedside.core.speaker_count import Doubt
 from bedside.core.text import tokens
+from bedside.core.word_breaks import split_words
 from bedside.core.word_timing import OFF_THE_RECORD, guess_margin, spread
 from bedside.stages.attribute.roles import likely_companions
 from bedside.stages.attribute.utterances import group_words, inaudible, joined
@@ -89,6 +90,11 @@ def _language(text: str, replaced: Sequence[Word]) -> str:
     return mode([word.language for word in kept or replaced] or [""])
 
 
+def _split(written: Word) -> Iterator[Word]:
+    """A correction times what stands between spaces, which in some scripts is several words."""
+    return spread([written._replace(text=text) for text in split_words(written.text)], Span(written.start, written.end))
+
+
 def _timed_words(fix: Json, span: Span, replaced: Sequence[Word]) -> Iterator[list[Word]]:
     """Yield the words of a corrected line, in several parts if an excluded passage divides it.
 
@@ -104,7 +110,8 @@ def _timed_words(fix: Json, span: Span, replaced: Sequence[Word]) -> Iterator[li
         times = list(replaced if len(replaced) == len(words) else spread(words, span))
     remaining = iter(times)
     for part in filter(None, parts):
-        yield [word._replace(start=start, end=end) for word, (start, end, *_) in zip(part, remaining, strict=False)]
+        timed = (word._replace(start=start, end=end) for word, (start, end, *_) in zip(part, remaining, strict=False))
+        yield [word for written in timed for word in _split(written)]
 
 
 class Corrected:

@@ -30,7 +30,7 @@ class Settings(NamedTuple):
     timed: bool  # by a transcript
     corrections: list[Json]  # coders' decisions on speakers and lines
     weights: Weights | None = None  # unless a transcript names every role
-    english: bool = True  # the recording's language
+    readable: bool = True  # the role models know the recording's language
 
 
 def _open_models(job: Job[Settings]) -> RoleModels:
@@ -44,8 +44,7 @@ def _open_models(job: Job[Settings]) -> RoleModels:
 
 
 def _reader(job: Job[Settings]) -> Reader:
-    """The role models know English, and the study's own language if it trained some."""
-    languages = {"en", ""} if job.settings.english or "roles" in job.inputs else {"en"}
+    languages = {"en", ""} if job.settings.readable else {"en"}
     return Reader(partial(_open_models, job), job.inputs.get("starter"), languages)
 
 

@@ -18,27 +18,28 @@ ENGLISH = "en"
 LEFT_OUT = 0.25  # patients' words for each that the interpreter gives in English, under which a transcript omits theirs
 
 
-def _readable(utterances: Sequence[Utterance], words: Sequence[Word], language: str) -> list[bool]:
-    """Mark the utterances that are mostly in the recording's language, or in English if an interpreter speaks that."""
-    read = ENGLISH if any(word.role == INTERPRETER and word.language == ENGLISH for word in words) else language
+def _readable(utterances: Sequence[Utterance], words: Sequence[Word], language: str, study_language: str) -> list[bool]:
+    """Mark the utterances that are mostly in English or, unless an interpreter speaks that, in the study's language."""
+    rendered = any(word.role == INTERPRETER and (word.language or language) == ENGLISH for word in words)
+    read = {ENGLISH} if rendered else {ENGLISH, study_language}
     words = sorted(words, key=middle)
     times, marked = list(map(middle, words)), []
     for each in utterances:
         near = words[bisect_left(times, each.start) : bisect_right(times, each.end)]
-        own = [(word.language or language) == read for word in near if word.speaker == each.speaker]
+        own = [(word.language or language) in read for word in near if word.speaker == each.speaker]
         marked.append(2 * sum(own) >= len(own))
     return marked
 
 
 def as_read(
-    utterances: Sequence[Utterance], words: Sequence[Word], turns: Sequence[Turn], language: str
+    utterances: Sequence[Utterance], words: Sequence[Word], turns: Sequence[Turn], language: str, study_language: str
 ) -> list[Utterance]:
     """Return the utterances, with the interpreter's rendering of a patient as that patient's own.
 
     It is what the interpreter says after a patient and before a clinician goes on. Words in another language wait for
     their rendering, whatever a clinician says meanwhile. A transcript may also leave the patient's words out.
     """
-    readable = _readable(utterances, words, language)
+    readable = _readable(utterances, words, language, study_language)
     spoken = [turn for turn in turns if turn.role == PATIENT]  # with or without words
     given = (len(u.text.split()) for u, own in zip(utterances, readable, strict=True) if own and u.role == INTERPRETER)
     left_out = max(len(spoken), sum(word.role == PATIENT for word in words)) < LEFT_OUT * sum(given)

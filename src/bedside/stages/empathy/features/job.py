@@ -29,6 +29,7 @@ _empathy_encoder, _sentence_encoder = cache(EmpathyEncoder), cache(SentenceEncod
 class Settings(NamedTuple):
     segment_seconds: float
     language: str  # of the recording
+    study_language: str  # which a model that the lab trains may know
 
 
 def _word_counts(job: Job[object], segments: list[Segment]) -> dict[str, Array]:
@@ -71,7 +72,8 @@ def _speech(job: Job[object], utterances: Sequence[Utterance]) -> tuple[Sequence
 def run(job: Job[Settings]) -> None:
     folder = job.inputs["attribute"]
     utterances, turns = load(folder / "utterances.json", Utterance), load(folder / "turns.json", Turn)
-    read = as_read(utterances, load(folder / "words.json", Word), turns, job.settings.language)
+    words = load(folder / "words.json", Word)
+    read = as_read(utterances, words, turns, job.settings.language, job.settings.study_language)
     notes, (speech, unanalysed) = list(_notes(job, utterances)), _speech(job, utterances)
     segments, (passages, sentences) = cut(read, job.settings.segment_seconds), to_passages(read, notes)
     silences, encoder = find_silences(speech, unanalysed, notes), _empathy_encoder(job.inputs["empathy_encoder"])
