@@ -5,7 +5,9 @@ from support import rows, run, write_csv
 
 from bedside.core.errors import InputError
 from bedside.core.records import Word
-from bedside.outputs.report.recording import _words_of
+from bedside.core.spans import Span
+from bedside.outputs.report.recording import Line as ShownLine
+from bedside.outputs.report.recording import TimedWord, _words_of, doubtful_in
 from bedside.outputs.tables.languages import is_readable, language_measures
 from bedside.readers.recordings import find_recordings
 from bedside.readers.tables import Problems
@@ -90,6 +92,15 @@ def test_a_page_finds_the_words_of_a_line_that_has_no_spaces():
     )
     found = [(each.start, each.text + each.space) for each in _words_of("我很害怕。 OK", 0, waiting)]
     assert found == [(0, "我"), (1, "很"), (2, "害怕。 "), (3, "OK")]
+
+
+def test_a_moment_lists_its_own_doubtful_words_in_runs():
+    said = ["Oliver,", "I", "am", "glad", "to", "hear", "that.", "Good"]
+    words = [TimedWord(n, text, doubtful=n in (0, 3, 4, 6, 7)) for n, text in enumerate(said)]
+    assert doubtful_in(Span(1, 7), [ShownLine(0, 8, words=words), ShownLine(2, 3, note="Pause")]) == [
+        "glad to",
+        "that.",
+    ]
 
 
 def test_empathy_is_empty_in_an_unknown_language_and_found_through_an_interpreter(models, tmp_path):

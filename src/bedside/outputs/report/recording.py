@@ -3,13 +3,14 @@
 from base64 import b64encode
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from bedside.core.files import Json, read_json
 from bedside.core.job import Job
 from bedside.core.languages import LANGUAGES
 from bedside.core.quality import AUDIO
-from bedside.core.spans import Span
+from bedside.core.spans import Span, Timed
 from bedside.core.study import StudyRecording
 from bedside.core.study_tables import Tables
 from bedside.core.word_timing import DOUBTFUL, OFF_THE_RECORD
@@ -94,6 +95,13 @@ def _lines(tables: Tables, pauses: Sequence[StandingPause]) -> list[Line]:
     return sorted([*lines, *silences], key=lambda line: line.start) if lines else []
 
 
+def doubtful_in(moment: Timed, lines: Sequence[Line]) -> list[str]:
+    """Return the runs of a moment's words that the recognizer was unsure of. Its score may rest on one."""
+    own = ([word for word in line.words if moment.start <= word.start < moment.end] for line in lines)
+    runs = (run for words in own for doubtful, run in groupby(words, lambda word: word.doubtful) if doubtful)
+    return ["".join(word.text + word.space for word in run).strip() for run in runs]
+
+
 def _is_sound(row: Row) -> bool:
     return not row["speaker"] and row["text"] != OFF_THE_RECORD
 
@@ -135,17 +143,18 @@ def _lanes(tables: Tables, moments: Sequence[Moment], pauses: Sequence[StandingP
 def describe(job: Job[Settings], recording: StudyRecording, tables: Tables, visit: Visit) -> Json:
     waveform = (job.folder(recording, "decode") / "waveform.bin").read_bytes() if visit.audio else b""
     pauses = standing_pauses(tables)
+    lines = _lines(tables, pauses)
     return {
         "summary": visit.summary,
         "audio": visit.audio,
         "speakers": tables.get("speakers"),
-        "moments": [*visit.moments, *visit.runners_up],
+        "moments": [(each, doubtful_in(each, lines)) for each in (*visit.moments, *visit.runners_up)],
         "pauses": pauses,
         "codes": _codes(tables),
         "background": list(map(span_of, tables["background"])),
         "sounds": [(*span_of(row), row["text"]) for row in tables.get("utterances", ()) if _is_sound(row)],
         "languages": LANGUAGES,
-        "lines": _lines(tables, pauses),
+        "lines": lines,
         "data": {
             "id": visit.id,
             "range": [0, max(float(visit.summary["duration"]), 0.01)],
