@@ -5,7 +5,6 @@ import math
 import os
 import re
 import time
-from collections import defaultdict
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
@@ -22,6 +21,7 @@ from bedside.workflow.language import language_of
 from bedside.workflow.learnt import learnt_by
 from bedside.workflow.paths import STARTERS, WORKFLOW
 from bedside.workflow.recipe import JOBS, Input, Recipe
+from bedside.workflow.study import duplicates
 from bedside.workflow.training_plan import grouped
 from bedside.workflow.triggers import DECLARED
 from bedside.workflow.workers import program
@@ -209,9 +209,7 @@ def pseudonyms():
 
 def sheet_rows():
     """All that the tables say of each recording besides its results."""
-    twins = defaultdict(list)
-    for each in plan.study.members:
-        twins[each.content].append(each.recording.name)
+    twins = duplicates(plan.study.members)
     return [
         each.id_and_name
         | each.part
@@ -222,7 +220,7 @@ def sheet_rows():
             "estimated_times": each.has_estimated_times,
             "transcript_pauses": each.has_transcript_pauses,
             "failure": plan.failed.get(each.id),
-            "same_as": next((name for name in twins[each.content] if name != each.recording.name), None),
+            "same_as": twins.get(each.id),
             "decisions": reviewing.verdicts(each.decisions),
             "labels": reviewing.labels_of(each.recording.name, plan.study.labels),
         }

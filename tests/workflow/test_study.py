@@ -7,9 +7,11 @@ from support import RATE, write_csv, write_wav
 from bedside.cli import messages
 from bedside.core.errors import InputError
 from bedside.core.files import write_json
+from bedside.readers.recordings import Recording
 from bedside.workflow.identity import Identity
 from bedside.workflow.plan import Execution, make_plan
 from bedside.workflow.settings import from_options, load_settings
+from bedside.workflow.study import Member, duplicates
 
 UNTIMED = "Date: 3 May\n\nDoctor: Any pain?\nPatient: A little.\nDoctor: Where is it?\nPatient: Here.\n"
 
@@ -88,3 +90,10 @@ def test_only_pauses_trains_the_same_pause_model(tmp_path):
     assert whole.trains_roles
     assert whole.detectors["pauses"].training == only.detectors["pauses"].training
     assert "l.csv: these columns are ignored: Rater." in list(messages.opening(whole))[-1]
+
+
+def test_visits_that_were_cut_from_one_file_are_duplicates_only_if_they_overlap():
+    parts = {"a": (None, 60), "b": (60, 120), "c": (100, None), "d": (110, 115)}
+    members = [Member(Recording(name, {}, None, *part), name, 200, None, ["hash"], []) for name, part in parts.items()]
+    members.append(Member(Recording("e", {}), "e", 200, None, ["another"], []))
+    assert duplicates(members) == {"b": "c", "c": "b", "d": "b"}

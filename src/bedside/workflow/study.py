@@ -1,7 +1,8 @@
 """Everything that the user supplied, read and checked before any work starts."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from bedside.core.files import Json, hash_value
 from bedside.core.layout import STUDY
 from bedside.core.provenance import read_record, record_path
 from bedside.core.records import PATIENT, ROLES
+from bedside.core.spans import overlap
+from bedside.core.study import Part
 from bedside.provenance.versions import open_register
 from bedside.readers.codebook import read_codebook
 from bedside.readers.decisions import read_lines, without_excluded_words
@@ -104,6 +107,15 @@ class Member:
         cells = [cell for name, cell in self.recording.columns.items() if cell and name not in ROLES]
         coders = {each["coder"] for each in self.decisions if each["kind"] != "identifier"}
         return {"people": people, "details": [*cells, *sorted(coders)]}
+
+
+def duplicates(members: Sequence[Member]) -> dict[str, str]:
+    """Return, by id, the name of the first other recording that has some of the same part of the same file."""
+    alike, parts = defaultdict(list), {each.id: Part(**each.part).bounds() for each in members}
+    for each in members:
+        alike[each.content].append(each)
+    pairs = ((a, b) for a in members for b in reversed(alike[a.content]) if a is not b)
+    return {a.id: b.recording.name for a, b in pairs if overlap(parts[a.id], parts[b.id])}
 
 
 @dataclass(frozen=True)
