@@ -3,7 +3,6 @@
 DATA is laid out as docs/models.md describes. Results are cached in --work, so a second run is quick.
 """
 
-from collections.abc import Container
 from pathlib import Path
 
 import numpy as np
@@ -19,14 +18,13 @@ from benchmarks.running import first_row, grouped, main, run, show
 from training.empathy.exchanges import clinic_transcripts
 
 
-def pause_scores(out: Path, labels: Path, names: Container[str] | None = None) -> tuple[str, str]:
-    """Return the sensitivity and PPV, and the median boundary error, over all recordings or the named ones."""
+def pause_scores(out: Path, labels: Path) -> tuple[str, str]:
+    """Return the sensitivity and PPV, and the median boundary error."""
     found = grouped(out / "pauses.csv")
     truths: dict[str, list[Label]] = read_labels(labels, "pauses", grouped(labels), lambda _: None)
     results = [
         compare([Span(float(row["start"]), float(row["end"])) for row in found[key]], resolve(by_coder(marks)), [WHOLE])
         for key, marks in truths.items()
-        if names is None or key in names
     ]
     scores = measures(*np.sum([result.counts() for result in results], axis=0))
     error = np.median([e for each in results for e in each.boundary_errors()])

@@ -1,25 +1,26 @@
 """Bedside and the peer stack on the same files, in one run: `python -m benchmarks.race DATA [PART...]`.
 
-`whole` takes all of `visits/test` and `ward/test`, the meeting excerpts and simulated meetings. `brief` takes the two
-shortest visits of each set, and the excerpts. Run it on an idle machine.
+`whole` takes `visits/test` and `ward/test`, the ward with sounds and with a patient who moves, and real and simulated
+meetings. `avx2` takes the two sets of visits again, with all newer instruction sets hidden from both tools; it needs
+Linux and a C compiler. Run it on an idle machine.
 """
 
+import os
+import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
-import soundfile
 
 from bedside.core.files import files_under
 from bedside.core.records import Turn
 from bedside.core.spans import Span, overlap
 from bedside.evaluation.engine_metrics import Said, compare_words
 from bedside.readers.transcripts import read_transcript, spoken
-from benchmarks import speakers
-from benchmarks.accuracy import pause_scores
+from benchmarks import sounds, speakers
 from benchmarks.peers import run_peer
 from benchmarks.running import grouped, main, show
-from benchmarks.sounds import silero_pauses
 from benchmarks.speed import fresh, hours
 
 
@@ -42,36 +43,39 @@ def _errors(data: Path, said: dict[str, list[Said]]) -> tuple[float, float]:
     return errors / words, wrong_speaker / aligned
 
 
-def _visits(data: Path, work: Path, name: str, count: int | None) -> None:
-    files = tuple(sorted(files_under(data / name / "test"), key=lambda file: soundfile.info(file).duration)[:count])
-    (audio := work / f"race-{name}-{len(files)}").mkdir(exist_ok=True)
-    for file in files:
-        (audio / file.name).write_bytes(file.read_bytes())
-    ours, _ = fresh(out := audio.with_suffix(".results"), audio)
+def _visits(data: Path, work: Path, name: str, processor: str = "") -> None:
+    files = tuple(files_under(audio := data / name / "test"))
+    ours, _ = fresh(out := work / f"race-{name}", audio)
     words, turns = (run_peer(work, files, half) for half in ("small", None))
     theirs = sum(seconds for half in (words, turns) for _, seconds in half.values())
     said = {key: [Said(r["speaker"], "", r["word"]) for r in rows] for key, rows in grouped(out / "words.csv").items()}
     peers = {key: _with_speakers(words[key][0], [Turn(*each) for each in turns[key][0]]) for key in words}
-    errors = zip(_errors(data, said), _errors(data, peers), strict=True)
+    errors, title = zip(_errors(data, said), _errors(data, peers), strict=True), f"`{name}/test`{processor}"
     for measure, pair in zip(("Word error", "Words with the wrong speaker"), errors, strict=True):
-        show(f"{measure}, `{name}`", *(f"{each:.1%}" for each in pair))
-    folders, names = (out, silero_pauses(audio, audio.with_suffix(".silero"))), {file.stem for file in files}
-    labels = data / name / "test-pauses.csv"
-    show(f"Pause sensitivity / PPV, `{name}`", *(pause_scores(each, labels, names)[0] for each in folders))
+        show(f"{measure}, {title}", *(f"{each:.1%}" for each in pair))
+    sounds.show_with_peer(title, audio, out, data / name / "test-pauses.csv")
     cells = [f"{seconds / hours(out):.0f} s an hour" for seconds in (ours, theirs)]
-    show(f"Whole job, `{name}`", f"{cells[0]}, {theirs / ours:.2f} times as fast", cells[1])
-
-
-def brief(data: Path, work: Path, count: int | None = 2) -> None:
-    for name in ("visits", "ward"):
-        _visits(data, work, name, count)
-    speakers._der(data, work, "meetings", mono=True)
+    show(f"Whole job, {title}", f"{cells[0]}, {theirs / ours:.2f} times as fast", cells[1])
 
 
 def whole(data: Path, work: Path) -> None:
-    brief(data, work, count=None)
+    for name in ("visits", "ward"):
+        _visits(data, work, name)
+    sounds.test(data, work)
+    speakers.moving(data, work)
+    speakers._der(data, work, "meetings", mono=True)
     speakers.round_a_table(data, work)
 
 
+def avx2(data: Path, work: Path) -> None:
+    library = work / "avx2.so"
+    subprocess.run(["cc", "-shared", "-fPIC", Path(__file__).with_name("avx2.c"), "-o", library], check=True)
+    run_peer.cache_clear()
+    with patch.dict(os.environ, LD_PRELOAD=str(library)):
+        for name in ("visits", "ward"):
+            _visits(data, work, name, ", AVX2 only")
+    run_peer.cache_clear()
+
+
 if __name__ == "__main__":
-    main(__doc__, ["Measure", "Bedside", "Peer"], whole, brief)
+    main(__doc__, ["Measure", "Bedside", "Peer"], whole, avx2)

@@ -16,7 +16,7 @@ from bedside.core.records import Sound, load
 from bedside.core.spans import Span, duration, extent, gaps, overlap
 from bedside.core.tables import read_table, write_table
 from bedside.stages.speech.sounds import NAMED
-from benchmarks.accuracy import show_pauses
+from benchmarks.accuracy import pause_scores
 from benchmarks.debian_sounds import clips, read_clip
 from benchmarks.running import grouped, main, run, show
 from benchmarks.simulation import Room, gain, loud
@@ -78,7 +78,7 @@ def build(data: Path, part: str, work: Path, seed: int = 0) -> Path:
     return folder
 
 
-def silero_pauses(audio: Path, out: Path) -> Path:
+def _silero_pauses(audio: Path, out: Path) -> Path:
     """Write the gaps in Silero's speech, which are the peer's pauses, as `pauses.csv`."""
     options, rows = VadOptions(min_silence_duration_ms=100, speech_pad_ms=0), []
     for path in sorted(audio.iterdir()):
@@ -88,6 +88,11 @@ def silero_pauses(audio: Path, out: Path) -> Path:
     out.mkdir(exist_ok=True)
     write_table(out / "pauses.csv", rows)
     return out
+
+
+def show_with_peer(title: str, audio: Path, out: Path, labels: Path) -> None:
+    folders = out, _silero_pauses(audio, out.with_suffix(".silero"))
+    show(f"Pause sensitivity / PPV, {title}", *(pause_scores(each, labels)[0] for each in folders))
 
 
 def _show_marks(out: Path, added: list[dict[str, str]]) -> None:
@@ -102,16 +107,14 @@ def _show_marks(out: Path, added: list[dict[str, str]]) -> None:
         show(
             f"{len(spans)} of kind `{kind}`: marked / named so / named otherwise",
             f"{sum(map(bool, marks))} / {right} / {wrong}",
+            "",
         )
 
 
 def _rooms(data: Path, work: Path, part: str) -> None:
     folder = build(data, part, work)
     out = run(folder / "results", folder / "audio", "only=pauses")
-    show_pauses(f"`ward/{part}` with sounds", out, folder / "pauses.csv", "")
-    show_pauses(
-        "the same, gaps in Silero VAD", silero_pauses(folder / "audio", folder / "silero"), folder / "pauses.csv", ""
-    )
+    show_with_peer(f"`ward/{part}` with sounds", folder / "audio", out, folder / "pauses.csv")
     _show_marks(out, read_table(folder / "added.csv"))
 
 
@@ -124,4 +127,4 @@ def test(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, ["Measure", "Bedside"], test, train)
+    main(__doc__, ["Measure", "Bedside", "Peer"], test, train)
