@@ -62,6 +62,7 @@ def whole(data: Path, work: Path) -> None:
     for name in ("visits", "ward"):
         _visits(data, work, name)
     sounds.test(data, work)
+    sounds.scenes(data, work)
     speakers.moving(data, work)
     speakers._der(data, work, "meetings", mono=True)
     speakers.round_a_table(data, work)

@@ -10,12 +10,14 @@ import soundfile
 from scipy.signal import butter, oaconvolve, resample_poly, sosfilt
 
 from bedside.core.audio import RATE, samples
-from bedside.core.frames import runs
+from bedside.core.frames import mask, runs
+from bedside.core.spans import support
 from bedside.core.speech import STEP
 from bedside.readers.transcripts import Line
 from benchmarks.voices import Clip, Voice
 
 FRAME = samples(STEP)
+USUAL = 4  # decibels by which people's voices may be louder or quieter than the mean
 
 
 class Talk(NamedTuple):
@@ -50,15 +52,17 @@ def converse(voices: Sequence[Voice], seconds: float, random: np.random.Generato
         at = end + round(gap / STEP)
 
 
+def paced(clip: Clip, pace: int) -> Clip:
+    """Play a clip at `pace` twentieths of its speed."""
+    sound = resample_poly(clip.sound, 20, pace)
+    frames = len(sound) // FRAME
+    return Clip(sound[: frames * FRAME], clip.speech[np.arange(frames) * pace // 20], "")
+
+
 def disguise(voice: Voice, random: np.random.Generator) -> Voice:
     """Make another voice of it, by playing it faster or slower."""
-    down, clips = int(random.integers(17, 25)), []
-    for index in random.permutation(len(voice.clips))[:25]:
-        sound = resample_poly(voice.clips[index].sound, 20, down)
-        frames = len(sound) // FRAME
-        speech = voice.clips[index].speech[np.arange(frames) * down // 20]
-        clips.append(Clip(sound[: frames * FRAME], speech, ""))
-    return voice._replace(clips=clips)
+    pace = int(random.integers(17, 25))
+    return voice._replace(clips=[paced(voice.clips[n], pace) for n in random.permutation(len(voice.clips))[:25]])
 
 
 @cache
@@ -71,6 +75,13 @@ def loud(sound: np.ndarray) -> np.ndarray:
     """Scale a sound so that its louder moments have unit power."""
     power = (sound[: len(sound) // FRAME * FRAME].reshape(-1, FRAME) ** 2).mean(axis=1)
     return sound / np.sqrt(power[power >= power.max() / 100].mean() + 1e-12)
+
+
+def by_level(sound: np.ndarray) -> Clip:
+    """Return a clean sound at unit power, with the frames that lie within 20 dB of that."""
+    sound = loud(np.pad(sound, (0, -len(sound) % FRAME))).astype("f")
+    heard = (sound.reshape(-1, FRAME) ** 2).mean(axis=1) > 0.01
+    return Clip(sound, mask(support(runs(heard, STEP), 0.2), STEP, len(heard)), "")
 
 
 class Room:
@@ -166,6 +177,31 @@ class Room:
             stretch = samples(random.uniform(5, 40))
             sound *= np.repeat(random.random(length // stretch + 1) < 0.5, stretch)[:length]
         return sound
+
+    def loudness(self, count: int) -> np.ndarray:
+        """Return each person's decibels. At times one is frail, and quieter than the rest."""
+        random = self._random
+        decibels, frail = random.uniform(-USUAL, USUAL, count), count > 1 and random.random() < 0.3
+        decibels[random.integers(count)] -= frail * random.uniform(2 * USUAL, 22)
+        return decibels
+
+    def record(
+        self, tracks: np.ndarray, loudness: np.ndarray, others: Sequence[Voice], voices: bool = True
+    ) -> np.ndarray:
+        """Return what a microphone hears of each person's track, with noise, `events` and at times the others' talk."""
+        random, length = self._random, tracks.shape[1]
+        shared, dry = self.response() if random.random() < 0.5 else None, random.random() < 0.15
+        sound = np.zeros(length, "f")
+        for track, decibels in zip(tracks, loudness, strict=True):
+            track = self.colour(track, 3) * gain(decibels)
+            sound += track if dry else self.carry(track, self.response() if shared is None else shared)
+        faintest = loudness.min() if loudness.min() < -USUAL else 0
+        sound += self.bed(length) * gain(faintest - random.uniform(6, 45 if dry else 25))
+        sound += self.events(length, random.choice([0, 4, 10, 16]), voices)
+        if random.random() < 0.55:
+            sound += self.chatter(others, length) * gain(faintest / 2 - random.uniform(10, 24))
+        sound = self.band(sound, 250, 3500) if random.random() < 0.12 else self.colour(sound, 3)
+        return (0.1 * sound / np.percentile(np.abs(sound), 99)).clip(-1, 1)
 
 
 def true_pauses(talk: Talk, shortest: float, longest: float = np.inf) -> list[tuple[float, float]]:

@@ -1,8 +1,10 @@
 """Pauses in rooms with coughs, laughs, gasps and groans: `python -m benchmarks.sounds DATA`.
 
 Sounds and words that no starter learnt from are put into the pauses of `ward`. Only a word may end a pause.
+`scenes` makes whole conversations of them and of the test visits' voices, in harder rooms.
 """
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -11,15 +13,19 @@ from faster_whisper.vad import VadOptions, get_speech_timestamps
 
 from bedside.core.audio import RATE, samples
 from bedside.core.files import read_json
+from bedside.core.frames import runs
 from bedside.core.layout import SOUNDS
 from bedside.core.records import Sound, load
 from bedside.core.spans import Span, duration, extent, gaps, overlap
+from bedside.core.speech import STEP
 from bedside.core.tables import read_table, write_table
 from bedside.stages.speech.sounds import NAMED
 from benchmarks.accuracy import pause_scores
 from benchmarks.debian_sounds import clips, read_clip
 from benchmarks.running import grouped, main, run, show
+from benchmarks.scenes import Kind, Scenes, phrases
 from benchmarks.simulation import Room, gain, loud
+from benchmarks.voices import load_voices
 
 # The recordings of `train` served to choose the method and its thresholds. Those of `test` are from other packages.
 RECORDINGS = {
@@ -37,6 +43,7 @@ RECORDINGS = {
         "word": [("ktuberling-data", "sounds/[g-z][a-z]/*"), ("asterisk-core-sounds-en-wav", "digits/?.wav")],
     },
 }
+SCENES = 60
 WORD_SHARE = 0.25  # of the pauses
 SOUND_LEVELS, WORD_LEVELS = (-12, 2), (-12, -4)  # decibels over the speech
 SHORTEST, DOUBT = 2.0, 0.3  # seconds of a pause, and around that length in which either answer is right
@@ -44,6 +51,14 @@ SHORTEST, DOUBT = 2.0, 0.3  # seconds of a pause, and around that length in whic
 
 def recordings(part: str, work: Path) -> dict[str, list[np.ndarray]]:
     return {kind: [clip for each in listed for clip in clips(work, *each)] for kind, listed in RECORDINGS[part].items()}
+
+
+def _labels(name: str, silences: Iterable[Span], seconds: float) -> Iterator[dict[str, object]]:
+    """Label the silences that are pauses. One of about the least length, or at an end of the recording, is unsure."""
+    for span in silences:
+        if duration(span) > SHORTEST - DOUBT:
+            sure = duration(span) > SHORTEST + DOUBT and 0 < span.start < span.end < seconds
+            yield {"recording": name} | span._asdict() | {"label": "pause" if sure else "unsure"}
 
 
 def build(data: Path, part: str, work: Path, seed: int = 0) -> Path:
@@ -68,13 +83,30 @@ def build(data: Path, part: str, work: Path, seed: int = 0) -> Path:
             within = sound[samples(start) :][: len(carried)]
             within += carried[: len(within)]
             added.append({"recording": name, "start": start, "end": end, "kind": kind})
-            for span in [Span(pause.start, start), Span(end, pause.end)] if kind == "word" else [pause]:
-                if duration(span) > SHORTEST - DOUBT:
-                    sure = kind != "word" or duration(span) > SHORTEST + DOUBT
-                    labels.append(row | span._asdict() | {"label": "pause" if sure else "unsure"})
+            halves = Span(pause.start, start), Span(end, pause.end)
+            labels += _labels(name, halves, len(sound) / RATE) if kind == "word" else [row]
         soundfile.write(folder / f"audio/{name}.wav", sound / max(1, np.abs(sound).max()), RATE)
     write_table(folder / "pauses.csv", labels)
     write_table(folder / "added.csv", added)
+    return folder
+
+
+def _build_scenes(data: Path, work: Path) -> Path:
+    """Write the `audio/` and `pauses.csv` of scenes with the test visits' voices, and the recordings of `test`."""
+    if (folder := work / "scenes-test").exists():
+        return folder
+    random, labels = np.random.default_rng(1), []
+    kinds = [
+        Kind(kind if kind in NAMED or kind == "word" else "sound", 1, lambda own=own: own[random.integers(len(own))])
+        for kind, own in recordings("test", work).items()
+    ]
+    scenes = Scenes(list(map(phrases, load_voices(data, "test", work))), kinds, Room(data / "noise", random), random)
+    (folder / "audio").mkdir(parents=True)
+    for name in (f"scene{number}" for number in range(SCENES)):
+        sound, truth = scenes()
+        soundfile.write(folder / f"audio/{name}.wav", sound, RATE)
+        labels += [{"recording": name, "label": "coded"}, *_labels(name, runs(~truth.word, STEP), len(sound) / RATE)]
+    write_table(folder / "pauses.csv", labels, ["recording", "start", "end", "label"])
     return folder
 
 
@@ -126,5 +158,11 @@ def test(data: Path, work: Path) -> None:
     _rooms(data, work, "test")
 
 
+def scenes(data: Path, work: Path) -> None:
+    folder = _build_scenes(data, work)
+    out = run(folder / "results", folder / "audio", "only=pauses")
+    show_with_peer(f"{SCENES} scenes of a minute", folder / "audio", out, folder / "pauses.csv")
+
+
 if __name__ == "__main__":
-    main(__doc__, ["Measure", "Bedside", "Peer"], test, train)
+    main(__doc__, ["Measure", "Bedside", "Peer"], test, scenes, train)

@@ -15,7 +15,7 @@ from bedside.core.spectrum import spectrum
 from bedside.stages.speech.foreground import DILATIONS, KERNEL_SIZE, LOGIT, LOGIT_SCALE, features
 from bedside.stages.speech.segmentation import aggregate, segment
 from bedside.workflow.paths import STARTERS
-from benchmarks.simulation import Room, converse, disguise, gain
+from benchmarks.simulation import Room, converse, disguise
 from benchmarks.voices import Voice, load_voices, pretrained
 
 SCENES, SECONDS = 300, 100
@@ -28,20 +28,7 @@ def scene(voices: list[Voice], noise: Path, seed: int) -> tuple[np.ndarray, np.n
     room, count = Room(noise, random), random.choice([1, 2, 2, 2, 3, 4])
     speakers = [disguise(voices[index], random) for index in random.permutation(len(voices))[: count + 2]]
     talk = converse(speakers[:count], SECONDS, random, pauses=random.uniform(0.1, 0.5))
-    loudness, frail = random.uniform(-4, 4, count), count > 1 and random.random() < 0.3
-    loudness[random.integers(count)] -= frail * random.uniform(8, 22)
-    shared, dry = room.response() if random.random() < 0.5 else None, random.random() < 0.15
-    sound = np.zeros(talk.sound.shape[1], "f")
-    for track, decibels in zip(talk.sound, loudness, strict=True):
-        track = room.colour(track, 3) * gain(decibels)
-        sound += track if dry else room.carry(track, room.response() if shared is None else shared)
-    faintest = loudness.min() if frail else 0
-    sound += room.bed(len(sound)) * gain(faintest - random.uniform(6, 45 if dry else 25))
-    sound += room.events(len(sound), random.choice([0, 4, 10, 16]))
-    if random.random() < 0.55:
-        sound += room.chatter(speakers[count:], len(sound)) * gain(faintest / 2 - random.uniform(10, 24))
-    sound = room.band(sound, 250, 3500) if random.random() < 0.12 else room.colour(sound, 3)
-    return (0.1 * sound / np.percentile(np.abs(sound), 99)).clip(-1, 1), talk.speech.any(axis=0)
+    return room.record(talk.sound, room.loudness(count), speakers[count:]), talk.speech.any(axis=0)
 
 
 def example(voices: list[Voice], noise: Path, seed: int, work: Path, model) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support import RATE, detect_speech, speech, write_wav
+from support import RATE, detect_speech, needs, speech, write_wav
 
 from bedside.core.frames import frames_of
 from bedside.core.job import Job
@@ -10,7 +10,8 @@ from bedside.core.records import Pause, Sound, load
 from bedside.core.spans import Span, covered
 from bedside.core.speech import STEP, Speech
 from bedside.stages.pauses import job as pauses_job
-from bedside.stages.speech.sounds import WORD_MARGIN, wordless
+from bedside.stages.speech.sounds import find_sounds
+from bedside.stages.speech.word_detector import CLASSES, POOLED, SUMMARY_STEPS, Detection, classify, reduce
 from bedside.workflow.paths import STARTERS
 from training.vocal_sounds import Throat
 
@@ -81,10 +82,26 @@ def test_a_long_silence_in_steady_noise_is_one_pause(models, tmp_path, noise):
     assert [pause[:2] for pause in pauses(tmp_path)] == [pytest.approx((SILENCE.start, SILENCE.start + 20), abs=0.3)]
 
 
-def test_only_the_ends_of_a_burst_are_taken_out_and_never_a_word_between_sounds():
-    sound, word = np.ones(50), -np.ones(15)
-    marked = wordless(np.concatenate([sound, word, sound, word, sound]))
-    assert np.flatnonzero(~marked).tolist() == list(range(50 - WORD_MARGIN, 130 + WORD_MARGIN))
-    assert wordless(sound).all()
-    assert not wordless(np.zeros(50)).any()
-    assert not wordless(np.append(word, sound[:5])).any()  # the "s" at the end of "yes"
+def test_a_sound_never_takes_in_a_word_however_short():
+    word, classes = np.zeros(300), np.tile(np.eye(len(CLASSES))[0], (300, 1))
+    word[:50] = word[150:158] = 1
+    classes[100:210] = np.eye(len(CLASSES))[CLASSES.index("cough")]
+    heard = (word > 0) | (classes[:, 0] == 0)
+    found = find_sounds(Detection(word, classes), heard, np.where(heard, -20, -60), np.ones(300, bool))
+    assert found == [Sound(2.0, 3.0, "cough"), Sound(3.16, 4.2, "cough")]
+
+
+@needs("torch")
+def test_numpy_runs_the_word_detector_that_pytorch_trains():
+    import torch
+
+    from training.word_network import Network
+
+    torch.manual_seed(0)
+    network = Network(torch.randn(30), 0.5 + torch.rand(30), acoustic=10).eval()
+    encoded, acoustic = torch.randn(1, SUMMARY_STEPS, 30), torch.randn(1, SUMMARY_STEPS, 10)
+    words, classes, _ = (each[0].detach() for each in network(encoded, acoustic))
+    arrays = {name: each.astype("f") for name, each in network.arrays().items()}
+    found = classify(arrays, acoustic[0].numpy(), reduce(arrays, encoded[0].numpy()))
+    assert found.word == pytest.approx(words.sigmoid().numpy(), abs=0.002)
+    assert found.classes[::POOLED] == pytest.approx(classes.softmax(dim=1).numpy(), abs=0.002)

@@ -22,6 +22,7 @@ BELOW_FLOOR = 10  # decibels under the noise floor that are told apart
 WIDE_BANDS = 8
 DECIBEL_SCALE, LOGIT_SCALE = 20, 4  # bring the features near 1
 LOGIT = 0  # the column of the features that holds the segmentation model's logit
+OTHER_COLUMNS, OVER_FLOOR, OVER_SPEECH = slice(1, 5), slice(5, 5 + WIDE_BANDS), slice(5 + WIDE_BANDS, None)
 
 
 def features(decibels: Array, level: Array, anyone: Array, overlap: Array) -> Array:
@@ -35,23 +36,36 @@ def features(decibels: Array, level: Array, anyone: Array, overlap: Array) -> Ar
     floor = np.maximum(floor, loud - DYNAMIC_RANGE)
     peak = around(level, -PEAK_CONTEXT, PEAK_CONTEXT).max(axis=1)
     ranked = np.sort(peak[talking])
-    logit = np.log((anyone + 1e-3) / (1 - anyone + 1e-3))
     rank = np.searchsorted(ranked, peak) / len(ranked)
     relative_peak = (peak - ranked[len(ranked) * SPEECH_PERCENTILE // 100]).clip(-DYNAMIC_RANGE)
-    columns = np.column_stack([logit / LOGIT_SCALE, anyone, overlap, rank, relative_peak / DECIBEL_SCALE])
+    columns = np.column_stack([log_odds(anyone) / LOGIT_SCALE, anyone, overlap, rank, relative_peak / DECIBEL_SCALE])
     over_floor = (decibels - floor).clip(-BELOW_FLOOR, DYNAMIC_RANGE).reshape(len(level), WIDE_BANDS, -1).mean(axis=2)
     over_speech = (decibels - loud).clip(-DYNAMIC_RANGE)
     return np.hstack([columns.astype(np.float16), over_floor / DECIBEL_SCALE, over_speech / DECIBEL_SCALE + 1])
 
 
+def log_odds(probability: Array) -> Array:
+    odds: Array = np.log((probability + 1e-3) / (1 - probability + 1e-3))
+    return odds
+
+
+def sigmoid(logits: Array) -> Array:
+    probability: Array = np.exp(-np.logaddexp(0, -logits))
+    return probability
+
+
+def residual_convolution(hidden: Array, dilation: int, kernel: Array, bias: Array) -> Array:
+    padded = np.pad(np.maximum(hidden, 0), ((dilation, dilation), (0, 0)))
+    taps = (padded[tap * dilation :][: len(hidden)] @ kernel[tap] for tap in range(KERNEL_SIZE))
+    total: Array = hidden + bias + sum(taps)
+    return total
+
+
 def _forward(network: dict[str, Array], inputs: Array) -> Array:
     """Return logits. The network learns a correction to the segmentation model's."""
     hidden = inputs @ network["entry"] + network["entry_bias"]
-    for dilation, kernel, bias in zip(DILATIONS, network["kernels"], network["biases"], strict=True):
-        padded = np.pad(np.maximum(hidden, 0), ((dilation, dilation), (0, 0)))
-        hidden = (
-            hidden + bias + sum(padded[tap * dilation :][: len(hidden)] @ kernel[tap] for tap in range(KERNEL_SIZE))
-        )
+    for layer in zip(DILATIONS, network["kernels"], network["biases"], strict=True):
+        hidden = residual_convolution(hidden, *layer)
     logits: Array = np.maximum(hidden, 0) @ network["exit"] + network["exit_bias"] + LOGIT_SCALE * inputs[:, LOGIT]
     return logits
 
@@ -62,5 +76,4 @@ def foreground(network: dict[str, Array], inputs: Array) -> Array:
     for first in range(0, len(inputs), CHUNK):
         start = max(0, first - context)
         logits.append(_forward(weights, inputs[start : first + CHUNK + context].astype("f"))[first - start :][:CHUNK])
-    probability: Array = np.exp(-np.logaddexp(0, -np.concatenate(logits)))
-    return probability
+    return sigmoid(np.concatenate(logits))

@@ -20,6 +20,7 @@ from bedside.stages.speech.foreground import features, foreground
 from bedside.stages.speech.interruptions import find_interruptions
 from bedside.stages.speech.segmentation import aggregate, segment
 from bedside.stages.speech.sounds import find_sounds
+from bedside.stages.speech.word_detector import CLASSES, Detection, detect_words
 
 BACKGROUND = 0.2  # the probability of being the conversation's, below which speech is set aside
 MIN_BACKGROUND = 0.5  # seconds that are worth setting aside
@@ -46,29 +47,38 @@ def speech_to_noise(speech: Speech, interrupted: Array) -> float | None:
     return round(float(np.percentile(talking, SPEECH_PERCENTILE) - np.median(quiet)), 1)
 
 
+def _detect(job: Job[Settings], audio: Audio, anyone: Array, inputs: Array) -> tuple[Array, Detection]:
+    """Return the foreground network's probability, which takes some sounds for speech, and the word detector's."""
+    if anyone.max() <= 0.5:  # both judge relative to the voices, so they would find some where there are none
+        return anyone, Detection(anyone, np.zeros((len(anyone), len(CLASSES))))
+    first, second = (Model.load(job.inputs[name]).arrays["network"] for name in ("foreground", "sounds"))
+    voiced, encoder = foreground(first, inputs), open_model(job.inputs["sound_encoder"] / "model.onnx")
+    return voiced, detect_words(audio, inputs, voiced, encoder, second, job.threads)
+
+
 def run(job: Job[Settings]) -> None:
     audio = Audio(job.inputs["decode"])
     frames = math.ceil(audio.duration / STEP)
     model = open_model(job.inputs["segmentation"] / "model.onnx")
     windows, activity = segment(audio, model, job.threads)
     (anyone, overlap), (decibels, level) = aggregate(windows, activity, frames), spectrum(audio, frames)
-    network = Model.load(job.inputs["foreground"]).arrays["network"]
-    # The network judges relative to the voices, so in a recording that has none it would find some.
-    probability = foreground(network, features(decibels, level, anyone, overlap)) if anyone.max() > 0.5 else anyone
-    interruptions = find_interruptions(audio, decibels, level, anyone, probability)
-    interrupted = mask(interruptions, STEP, frames)
-    # The network was not trained on music, and takes some of it for speech.
-    probability = np.where(interrupted, np.minimum(probability, anyone), probability)
-    restored = mask(job.settings.restored, STEP, frames)
-    probability = np.where(restored | job.settings.keep_background, np.maximum(probability, anyone), probability)
+    voiced, detection = _detect(job, audio, anyone, features(decibels, level, anyone, overlap))
+    interruptions = find_interruptions(audio, decibels, level, anyone, voiced)
+    interrupted, restored = (mask(spans, STEP, frames) for spans in (interruptions, job.settings.restored))
+
+    def corrected(probability: Array) -> Array:
+        # The networks were not trained on music, and take some of it for speech.
+        probability = np.where(interrupted, np.minimum(probability, anyone), probability)
+        return np.where(restored | job.settings.keep_background, np.maximum(probability, anyone), probability)
+
+    probability = corrected(detection.word)
     aside = mask(background(anyone, probability), STEP, frames)
-    speech = Speech(probability, anyone, level, (np.maximum(anyone, probability) > 0.5) & ~aside)
-    encoder, classifier = open_model(job.inputs["sound_encoder"] / "model.onnx"), Model.load(job.inputs["sounds"])
-    sounds = find_sounds(audio, speech, ~(restored | interrupted), encoder, classifier.arrays["network"], job.threads)
+    heard = np.maximum(anyone, probability) > 0.5
+    sounds = find_sounds(detection, heard, level, ~(restored | interrupted))
     wordless = mask(sounds, STEP, frames)
-    speech = speech._replace(probability=probability * ~wordless, spoken=speech.spoken & ~wordless)
+    speech = Speech(probability * ~wordless, anyone, level, heard & ~aside & ~wordless)
     speech.save(job.out)
-    np.save(job.out / WITH_SOUNDS, probability.astype(np.float16))
+    np.save(job.out / WITH_SOUNDS, corrected(voiced).astype(np.float16))
     np.save(job.out / "windows.npy", activity.astype(np.float16))
     save(job.out / "background.json", support(runs(aside & ~wordless, STEP), STEP))
     save(job.out / SOUNDS, sounds)
