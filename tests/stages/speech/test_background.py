@@ -4,6 +4,7 @@ from support import RATE, SCAN, background_talk, detect_speech, needs, script, s
 
 from bedside.core.frames import mask
 from bedside.core.models import Model
+from bedside.core.records import load
 from bedside.core.spans import Span
 from bedside.core.speech import STEP, Speech
 from bedside.stages.speech.foreground import CHUNK, foreground
@@ -30,6 +31,7 @@ def test_a_patient_as_faint_as_that_television_is_kept(models, tmp_path):
         sound[round(start * RATE) : round(end * RATE)] *= 10 ** (-18 / 20)
     detect_speech(tmp_path, write_wav(tmp_path / "a.wav", sound), models)
     assert kept(tmp_path, theirs) > 0.95
+    assert load(tmp_path / "background.json", Span) == []  # nor are the breaks between their sentences
 
 
 @needs("torch")

@@ -24,6 +24,7 @@ from bedside.stages.speech.word_detector import CLASSES, Detection, detect_words
 
 BACKGROUND = 0.2  # the probability of being the conversation's, below which speech is set aside
 MIN_BACKGROUND = 0.5  # seconds that are worth setting aside
+WITHIN_TURN = 1.0  # seconds between two words, which the segmentation model counts as speech even if they are silent
 SPEECH_PERCENTILE = 75  # of the levels of speech, which is compared with the room's median
 
 
@@ -34,7 +35,8 @@ class Settings(NamedTuple):
 
 def background(anyone: Array, probability: Array) -> list[Span]:
     """Return the speech that is clearly not the conversation's."""
-    rejected = runs((anyone > 0.5) & (probability < BACKGROUND), STEP)
+    own = mask(support(runs(probability >= BACKGROUND, STEP), WITHIN_TURN), STEP, len(anyone))
+    rejected = runs((anyone > 0.5) & ~own, STEP)
     return [span for span in rejected if duration(span) >= MIN_BACKGROUND]
 
 
