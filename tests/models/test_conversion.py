@@ -16,7 +16,7 @@ from bedside.core.whisper_config import WhisperConfig
 from bedside.models import resemblyzer, whisper
 from bedside.models.download import from_hub, from_package
 from bedside.stages.recognize.decoder import Decoder
-from bedside.stages.recognize.encoder import Encoder, log_mel
+from bedside.stages.recognize.encoder import Encoder, Reduction, log_mel
 from bedside.workflow.hash_cache import HashCache
 from bedside.workflow.pretrained import configured
 from bedside.workflow.settings import from_options, load_settings
@@ -62,7 +62,7 @@ def test_the_int8_whisper_scores_and_writes_what_the_original_does(models):
     prompt = hint + WhisperConfig.load(models["asr"]).prompt("en")
     ids = np.array([prompt + written])
     expected = original(features, decoder_input_ids=torch.tensor(ids)).logits[0, len(prompt) :].detach().softmax(-1)
-    encoded = Encoder(models["asr"], 80)(sound)
+    encoded = Encoder(models["asr"], 80)(sound, Reduction())
     decoder = Decoder(open_model(models["asr"] / "decoder.onnx"), [encoded], 1, len(encoded.counts))
     positions, causal = np.arange(ids.size)[None], np.tri(ids.size, dtype=bool)[None]
     steps = pairwise([0, *range(len(prompt), ids.size + 1)])
@@ -71,6 +71,16 @@ def test_the_int8_whisper_scores_and_writes_what_the_original_does(models):
     assert len(distance) > 40
     assert distance.mean() < 0.04
     assert np.abs(encoded.arrays["audio_values3"]).max() <= 63  # or two products could overflow without VNNI
+
+
+def test_only_units_with_almost_no_weights_are_left_out():
+    first = np.array([[1, 1], [0.01, 0], [0, 2], [1, 0], [0.01, 0]])
+    second = np.array([[1, 1, 1, 0.01, 100], [0, 0, 0, 0, 0]])
+    named = {"fc1.weight": first, "fc1.bias": np.arange(5), "fc2.weight": second, "final_layer_norm.weight": np.ones(2)}
+    kept = whisper.without_dead_units({f"model.a.{name}": each for name, each in named.items()}, "a")
+    assert kept["model.a.fc1.bias"].tolist() == [0, 2, 4]
+    assert kept["model.a.fc1.weight"].tolist() == [[1, 1], [0, 2], [0.01, 0]]
+    assert kept["model.a.fc2.weight"][0].tolist() == [1, 1, 100]
 
 
 def test_a_checkpoint_cannot_call_anything():

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bedside.core.errors import BedsideError
 from bedside.core.files import read_json, write_json
 
+ENCODER_PARTS = 4  # graphs, with equal shares of its layers
 FASTER_WHISPER = "faster-whisper"  # the folder, within a model's, of its copy for a GPU
 
 

@@ -1,8 +1,8 @@
 """Whisper's published weights, as int8 graphs for ONNX Runtime.
 
-The encoder, in two halves, turns any of a window's frames into the keys and values that the decoder attends to. The
-decoder takes one step of one or more tokens for a batch of windows. It also returns the attention of the alignment
-heads, so word times need no second pass.
+The encoder is in parts, between which frames can be merged. One more graph turns its output into the keys and values
+that the decoder attends to. The decoder takes one step of one or more tokens for a batch of windows. It also returns
+the attention of the alignment heads, so word times need no second pass.
 """
 
 import shutil
@@ -15,8 +15,9 @@ from safetensors.numpy import load_file
 
 from bedside.core.errors import BedsideError
 from bedside.core.files import Json, read_json
+from bedside.core.frames import Array
 from bedside.core.languages import LANGUAGES
-from bedside.core.whisper_config import WhisperConfig
+from bedside.core.whisper_config import ENCODER_PARTS, WhisperConfig
 from bedside.models.graph import Graph
 from bedside.models.layers import Layers
 
@@ -25,34 +26,43 @@ GENERATION = "generation_config.json"
 FILES = ["config.json", GENERATION, "tokenizer.json", "model.safetensors"]
 SPECIAL_TOKENS = ["endoftext", "startoftranscript", "startofprev", "transcribe", "notimestamps"]
 ENGLISH_ONLY_END = 50256  # <|endoftext|> in GPT-2's vocabulary, which only the English-only models use
+DEAD_UNIT = 0.15  # of the upper quartile of the strengths of a feed-forward layer's units
 LAYOUT = "Give a Whisper model laid out like openai/whisper-small."
 COPY_TOKENIZER = "Copy tokenizer.json from the Whisper model that it was fine-tuned from."
 
 
-def _encoder_layers(g: Layers, x: str, numbers: range) -> str:
-    bias = g.input("bias", "frames")
-    for number in numbers:
-        layer = f"encoder.layers.{number}"
-        attended = g.self_attention(g.norm(x, f"{layer}.self_attn_layer_norm"), f"{layer}.self_attn", bias)
-        x = g.feed_forward(g.op("Add", x, g.dense(attended, f"{layer}.self_attn.out_proj")), layer)
-    return x
+def without_dead_units(weights: dict[str, Array], layer: str) -> dict[str, Array]:
+    """Return a feed-forward layer's weights, less the units whose weights decayed to almost nothing in training."""
+    first, bias, second = (f"model.{layer}.{name}" for name in ("fc1.weight", "fc1.bias", "fc2.weight"))
+    inputs = weights[first].astype(float) * weights[f"model.{layer}.final_layer_norm.weight"]
+    strength = np.linalg.norm(inputs, axis=1) * np.linalg.norm(weights[second].astype(float), axis=0)
+    alive = strength >= DEAD_UNIT * np.quantile(strength, 0.75)
+    return {first: weights[first][alive], bias: weights[bias][alive], second: weights[second][:, alive]}
 
 
-def _lower_encoder(g: Layers, config: Json) -> Graph:
+def _convolutions(g: Layers, config: Json) -> str:
     """The convolutions are computed only at `positions`, each from the 5 frames of the spectrogram around it."""
     mel, positions = g.input("mel", "frames", 3, 3 * config["num_mel_bins"]), g.input("positions", "frames", kind=INT64)
     first, second = (g.weight(f"encoder.conv{n}.weight").T.reshape(-1, config["d_model"]) for n in (1, 2))
     x = g.op("Gelu", g.op("Add", g.op("MatMul", mel, first), g.weight("encoder.conv1.bias")))
     x = g.op("Mul", x, g.input("inside", "frames", 3, 1))  # the second convolution's zero padding
     x = g.op("Gelu", g.linear(g.op("Reshape", x, [1, -1, len(second)]), second, g.weight("encoder.conv2.bias")))
-    x = g.op("Add", x, g.op("Gather", g.weight("encoder.embed_positions.weight"), positions))
-    g.output("hidden", _encoder_layers(g, x, range(config["encoder_layers"] // 2)))
+    return g.op("Add", x, g.op("Gather", g.weight("encoder.embed_positions.weight"), positions))
+
+
+def _encoder_part(g: Layers, config: Json, part: int) -> Graph:
+    x = g.input("hidden", 1, "frames", config["d_model"]) if part else _convolutions(g, config)
+    bias, layers = g.input("bias", "frames"), config["encoder_layers"]
+    for number in range(layers * part // ENCODER_PARTS, layers * (part + 1) // ENCODER_PARTS):
+        layer = f"encoder.layers.{number}"
+        attended = g.self_attention(g.norm(x, f"{layer}.self_attn_layer_norm"), f"{layer}.self_attn", bias)
+        x = g.feed_forward(g.op("Add", x, g.dense(attended, f"{layer}.self_attn.out_proj")), layer)
+    g.output("encoded", g.norm(x, "encoder.layer_norm") if part == ENCODER_PARTS - 1 else x)
     return g
 
 
-def _upper_encoder(g: Layers, config: Json) -> Graph:
-    x, layers = g.input("hidden", 1, "frames", config["d_model"]), config["encoder_layers"]
-    x = g.norm(_encoder_layers(g, x, range(layers // 2, layers)), "encoder.layer_norm")
+def _keys_and_values(g: Layers, config: Json) -> Graph:
+    x = g.input("hidden", 1, "frames", config["d_model"])
     for number in range(config["decoder_layers"]):
         g.output_keys_and_values(x, f"decoder.layers.{number}.encoder_attn", number)
     return g
@@ -138,8 +148,11 @@ def convert(source: Path, target: Path) -> None:
     try:
         _decoding_config(config, _read(source, "tokenizer.json")).save(target)
         weights, heads = load_file(source / "model.safetensors"), config["decoder_attention_heads"]
-        _lower_encoder(Layers(weights, heads), config).save(target / "lower_encoder.onnx")
-        _upper_encoder(Layers(weights, heads), config).save(target / "upper_encoder.onnx")
+        for number in range(config["encoder_layers"] // 2):  # higher up, a weak unit may still be very active
+            weights |= without_dead_units(weights, f"encoder.layers.{number}")
+        for part in range(ENCODER_PARTS):
+            _encoder_part(Layers(weights, heads), config, part).save(target / f"encoder{part}.onnx")
+        _keys_and_values(Layers(weights, heads), config).save(target / "keys_and_values.onnx")
         _decoder(Layers(weights, heads), config, alignment_heads(config)).save(target / "decoder.onnx")
     except KeyError as error:
         raise BedsideError(f"its config.json or weights lack {error}. {LAYOUT}") from error

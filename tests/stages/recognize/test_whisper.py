@@ -12,11 +12,12 @@ from bedside.core.records import Turn, Word, load, save
 from bedside.core.spans import Span, duration
 from bedside.core.speech import STEP, Speech
 from bedside.core.text import tokens
+from bedside.core.whisper_config import WhisperConfig
 from bedside.core.word_timing import DOUBTFUL
 from bedside.stages.recognize.dereverberation import dereverberate
 from bedside.stages.recognize.encoder import merge_neighbours
 from bedside.stages.recognize.recognizer import Clip, Request
-from bedside.stages.recognize.search import loop_start
+from bedside.stages.recognize.search import Hypothesis, Search, loop_start, recombined
 from bedside.stages.recognize.timing import monotonic_path
 from bedside.stages.recognize.transcribe import recognize
 from bedside.stages.recognize.whisper import Whisper
@@ -87,6 +88,47 @@ def test_the_most_alike_neighbours_are_averaged_by_what_they_stand_for():
     assert counts.tolist() == [1, 1, 4, 1, 1]
 
 
+def test_a_run_of_like_frames_becomes_one():
+    hidden = np.array([[-4, 0], [0, 4], [0, 5], [0, 6], [0, 5], [4, -9]], "f")
+    merged, counts = merge_neighbours(hidden, np.ones(6, "f"), 0.5)
+    assert (merged.tolist(), counts.tolist()) == ([[-4, 0], [0, 5], [4, -9]], [1, 4, 1])
+
+
+class Bigrams:
+    """A decoder for one window, whose next token depends only on the last. Token 0 starts, and 4 ends."""
+
+    def __init__(self, following):
+        self.following, self.counts, self.length, self.fed = following, [None], 0, []
+
+    def step(self, tokens, positions, visible, first=0):
+        self.length += 1
+        self.fed.append([self.fed[place][-1] for place in np.flatnonzero(visible)[:-1]] + [tokens.item()])
+        assert positions.item() == len(self.fed[-1]) - 1
+        return np.log([[[self.following[tokens.item()].get(n, 1e-9) for n in range(5)]]]), np.zeros((1, 1, 1, 1))
+
+    def drop(self, row):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("rival", "best", "fed"),
+    [(0.4, [2, 4], [[0], [0, 1], [0, 2]]), (0.05, [1, 4], [[0], [0, 1]])],
+)
+def test_the_search_follows_a_second_hypothesis_only_in_doubt(rival, best, fed):
+    decoder = Bigrams({0: {1: 1 - rival, 2: rival}, 1: {3: 0.45, 4: 0.55}, 2: {4: 1}, 3: {4: 1}})
+    config = WhisperConfig(80, 1, 0, 0, 4, 0, 0, {}, [], [])
+    (tokens,) = Search(config, str, 2)(decoder, [0])
+    assert ([token.id for token in tokens], decoder.fed) == (best, fed)
+
+
+def test_hypotheses_are_compared_where_each_reached_the_same_words():
+    ahead = Hypothesis(ids=(1, 2, 3, 4), scores=(0, 0, -0.3, -0.6, -5))  # -0.2 a token at "2 3"
+    for score, better in ((-1.2, "ahead"), (-0.4, "behind")):
+        pair = {"ahead": ahead, "behind": Hypothesis(ids=(1, 9, 2, 3), scores=(0, 0, -0.4, -0.4, score))}
+        assert recombined(*pair.values()) == recombined(*reversed(pair.values())) == pair[better]
+    assert recombined(ahead, ahead._replace(ids=(1, 2, 3, 5))) is None
+
+
 def test_time_warping_finds_the_cheapest_path():
     cost = np.ones((3, 9))
     cost[0, :2] = cost[1, 2:7] = cost[2, 7:] = -1
@@ -106,6 +148,20 @@ def test_words_do_not_depend_on_the_batch_and_run_forward_in_time(models, noisy)
     assert together == [whisper.transcribe([clip], request)[0] for clip in clips]
     assert "scared" in " ".join(word.text for word in together[0].words)
     assert all(a.start <= a.end <= b.start + 1e-9 for a, b in itertools.pairwise(together[1].words))
+
+
+def test_fewer_frames_give_the_same_words_at_the_same_times(once, monkeypatch):
+    whisper, clips = Whisper(fetched_base(once)), [Clip(speech(start=33, end=49)), Clip(speech(start=50, end=53))]
+    request = Request("en", retry=True)  # base bears a reduction only without the prompt
+    (whole,) = whisper.transcribe(clips[:1], request)
+    monkeypatch.setattr("bedside.stages.recognize.whisper.SMALL_HEADS", 8)
+    reduced, short = whisper.transcribe(clips, request)
+    assert reduced != whole
+    assert [short] == whisper.transcribe(clips[1:], request)
+    on_time = [
+        any(tokens(a.text) == tokens(b.text) and abs(a.end - b.end) < 0.1 for b in reduced.words) for a in whole.words
+    ]
+    assert np.mean(on_time) > 0.85
 
 
 def test_wrong_words_are_less_confident_than_right_ones(models):

@@ -1,5 +1,6 @@
 """Beam search over Whisper's tokens. A width of one is greedy decoding."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,7 +14,9 @@ POSITIONS = 448  # of the decoder, for the prompt and the tokens
 LOOP_TOKENS, LOOP_REPEATS = 24, 4  # a tail of this many tokens that repeats one phrase this often is a loop
 NEGLIGIBLE = 9.0  # a logit this far under the best adds nothing to the softmax
 RIVALS = 12  # the likeliest tokens, against which a confidence is reckoned
-RECOMBINED = 3  # hypotheses that end in this many of the same tokens have the same future, so only the best is kept
+MARGIN = 2.0  # in log probability: a hypothesis this far under the best is dropped
+RECOMBINED = 2  # hypotheses that end in this many of the same tokens have the same future, so only the best is kept
+LAG = 4  # tokens by which one of them may have reached that ending later
 
 
 class Token(NamedTuple):
@@ -24,9 +27,17 @@ class Token(NamedTuple):
 
 class Hypothesis(NamedTuple):
     tokens: tuple[Token, ...] = ()  # the end token is the last of a finished one
-    score: float = 0  # the log probability
+    scores: tuple[float, ...] = (0,)  # the log probability of its first n tokens
     places: tuple[int, ...] = ()  # in the cache, of the tokens that it has been fed
     ids: tuple[int, ...] = ()
+
+
+class Beam(NamedTuple):
+    """One window's hypotheses."""
+
+    waiting: list[Hypothesis]  # to be fed to the decoder
+    extended: list[Hypothesis]  # by one token, from those that have been fed
+    finished: list[Hypothesis]
 
 
 def loop_start(tokens: Sequence[object]) -> int | None:
@@ -35,6 +46,20 @@ def loop_start(tokens: Sequence[object]) -> int | None:
         length = max(LOOP_TOKENS, LOOP_REPEATS * period)
         if len(tokens) >= length and tokens[-length:-period] == tokens[-length + period :]:
             return len(tokens) - length + period
+    return None
+
+
+def recombined(first: Hypothesis, second: Hypothesis) -> Hypothesis | None:
+    """If two hypotheses of one length have reached the same words, return the one that was the better there.
+
+    first   we   can  see  that  it     the first was at "see that" one token ago
+    second  we   um   can  see   that
+    """
+    length = len(first.ids)
+    for lag in range(min(LAG, length - RECOMBINED) + 1):
+        for a, b in ((length - lag, length), (length, length - lag)):
+            if first.ids[a - RECOMBINED : a] == second.ids[b - RECOMBINED : b]:
+                return first if first.scores[a] / a >= second.scores[b] / b else second
     return None
 
 
@@ -60,7 +85,7 @@ class Search(NamedTuple):
             confidence = min(1.0, same / max(1 - silent, 1e-6))
             yield Hypothesis(
                 (*hypothesis.tokens, Token(token, confidence, attention)),
-                hypothesis.score + np.log(probability),
+                (*hypothesis.scores, hypothesis.scores[-1] + math.log(probability)),
                 hypothesis.places,
                 (*hypothesis.ids, token),
             )
@@ -73,18 +98,34 @@ class Search(NamedTuple):
 
     def _prune(self, candidates: list[Hypothesis], finished: list[Hypothesis]) -> list[Hypothesis]:
         """Return the next beam, which is empty once it cannot beat the finished hypotheses."""
-        by_ending: dict[tuple[int, ...], Hypothesis] = {}
-        for each in sorted(candidates, key=lambda each: -each.score):
-            by_ending.setdefault(each.ids[-RECOMBINED:], each)
+        ranked = sorted(candidates, key=lambda each: -each.scores[-1])
+        distinct: list[Hypothesis] = []
+        for each in (each for each in ranked if each.scores[-1] > ranked[0].scores[-1] - MARGIN):
+            for place, other in enumerate(distinct):
+                if better := recombined(other, each):
+                    distinct[place] = better
+                    break
+            else:
+                distinct.append(each)
         beam: list[Hypothesis] = []
-        for each in list(by_ending.values())[: self.width]:
+        for each in distinct[: self.width]:
             ended = self._ended(each)
             (finished if ended else beam).append(ended or each)
         best = max(map(_mean_score, finished), default=-np.inf)
         return beam if any(_mean_score(each) > best for each in beam) else []
 
+    def _advance(self, beam: Beam, fed: Hypothesis, logits: Array, attention: Array) -> None:
+        """Extend the hypothesis that was fed last. Once all of a beam has been fed, choose the next beam."""
+        beam.extended.extend(self._extensions(fed, logits, attention))
+        if not beam.waiting:
+            beam.waiting.extend(self._prune(beam.extended, beam.finished))
+            beam.extended.clear()
+
     def __call__(self, decoder: Decoder, prompt: list[int]) -> list[tuple[Token, ...]]:
-        """Return each window's tokens, and after them one that marks when they end."""
+        """Return each window's tokens, and after them one that marks when they end.
+
+        A step feeds one hypothesis of each window, so a window costs more than greedy decoding only where in doubt.
+        """
         count, length = len(decoder.counts), len(prompt)
         logits, attention = decoder.step(
             np.tile(prompt, (count, 1)),
@@ -92,32 +133,25 @@ class Search(NamedTuple):
             np.tile(np.tri(length, dtype=bool), (count, 1, 1)),
             first=length - 1,
         )
-        finished: list[list[Hypothesis]] = [[] for _ in range(count)]
-        active = [(window, [Hypothesis(places=tuple(range(length)))]) for window in range(count)]
+        beams = [Beam([], [], []) for _ in range(count)]
+        active, fed = beams.copy(), [Hypothesis(places=tuple(range(length)))] * count
         while True:
             for row in reversed(range(len(active))):
-                window, beam = active[row]
-                steps = (
-                    self._extensions(each, logits[row, n], attention[row, :, n].copy()) for n, each in enumerate(beam)
-                )
-                active[row] = window, self._prune([each for step in steps for each in step], finished[window])
-                if not active[row][1]:
+                self._advance(active[row], fed[row], logits[row, 0], attention[row, :, 0].copy())
+                if not active[row].waiting:
                     decoder.drop(row)
                     active[row] = active[-1]
                     active.pop()
             if not active:
-                return [max(each, key=_mean_score).tokens for each in finished]
-            tokens = np.zeros((len(active), self.width), int)
-            visible = np.tile(
-                np.eye(self.width, decoder.length + self.width, decoder.length, bool), (len(active), 1, 1)
-            )
-            for row, (_, beam) in enumerate(active):
-                for n, each in enumerate(beam):
-                    tokens[row, n], visible[row, n, list(each.places)] = each.ids[-1], True
-                    beam[n] = each._replace(places=(*each.places, decoder.length + n))
-            logits, attention = decoder.step(tokens, np.full_like(tokens, length), visible)
-            length += 1
+                return [max(beam.finished, key=_mean_score).tokens for beam in beams]
+            waiting = (beam.waiting.pop(0) for beam in active)
+            fed = [each._replace(places=(*each.places, decoder.length)) for each in waiting]
+            visible = np.zeros((len(fed), 1, decoder.length + 1), bool)
+            for row, each in enumerate(fed):
+                visible[row, 0, list(each.places)] = True
+            tokens, positions = np.array([[each.ids[-1], len(each.places) - 1] for each in fed]).T[:, :, None]
+            logits, attention = decoder.step(tokens, positions, visible)
 
 
 def _mean_score(hypothesis: Hypothesis) -> float:
-    return hypothesis.score / len(hypothesis.ids)
+    return hypothesis.scores[-1] / len(hypothesis.ids)
