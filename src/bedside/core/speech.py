@@ -13,11 +13,11 @@ STRIDE = 250  # frames between the starts of its windows
 WINDOW_VOICES = 3  # that it tells apart in one window
 DIGITAL_SILENCE = -99  # decibels; a frame at or under this level holds only zeros
 SPLIT = "split"  # a folder of the diarize stage, in which two voices that it merged are kept apart
-WITH_SOUNDS = "with_sounds.npy"  # `Speech.probability` before coughs, sighs and the like were taken out
+WITH_SOUNDS = "with_sounds.npy"  # the foreground network's probability, which takes some coughs and sighs for speech
 
 
 class Speech(NamedTuple):
-    probability: Array  # that someone in the conversation speaks
+    probability: Array  # that someone in the conversation says a word
     anyone: Array  # that anyone speaks, on a television too; a cough or a laugh may raise it
     level: Array  # of the sound, in decibels
     spoken: Array  # 1 where the sound is kept as the conversation's speech

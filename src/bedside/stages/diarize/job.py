@@ -32,7 +32,7 @@ CLEAR_SPEECH = 0.3  # the probability of being the conversation's, for a frame t
 def foreground_activity(folder: Path, speech: Speech) -> Array:
     """Return each window's voices (windows, frames, 3), less the background's."""
     activity = np.load(folder / "windows.npy").astype(np.float32)
-    # Where only the foreground network finds speech, the likeliest voice has it.
+    # Where only the word detector finds speech, the likeliest voice has it.
     activity /= np.clip(activity.sum(axis=2, keepdims=True), 1e-3, 1)
     kept = in_windows(np.maximum(speech.anyone, speech.probability) * speech.spoken, len(activity))
     return align_windows(activity * kept[..., None])

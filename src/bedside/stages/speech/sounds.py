@@ -12,7 +12,7 @@ BRIDGE = 0.25  # seconds of silence that a sound may hold
 MIN_LENGTH = 0.2  # seconds
 BELOW_SPEECH, ABOVE_ROOM = 15, 8  # decibels that a sound worth marking may lie under speech, and must lie over the room
 # The share of a sound's probability that a name must have. High laughs and groans are easily taken for crying.
-NAMED = {"cough": 0.7, "breath": 0.7, "laugh": 0.7, "cry": 0.9}
+NAMED = {"cough": 0.7, "breath": 0.9, "laugh": 0.95, "cry": 0.985}
 
 
 def _name(classes: Array) -> str:
