@@ -64,7 +64,7 @@ class Scenes:
         sound = sound[self._random.choice([0, max(0, len(sound) - longest)]) :][:longest]
         return by_level(self._room.colour(sound, 3)), kind.name
 
-    def __call__(self) -> tuple[np.ndarray, Labels]:
+    def __call__(self, longest_silence: float = 5) -> tuple[np.ndarray, Labels]:
         random, length = self._random, FRAMES + SPARE
         count = random.choice([1, 2, 2, 2, 3, 4])
         cast = self._choose(self._voices, [REAL_VOICE if voice.role else 1 for voice in self._voices], count)
@@ -103,12 +103,12 @@ class Scenes:
                     at = add(who, at, *said, random.normal(0, 2)) + random.integers(-5, 20)
             end = at + random.integers(30)
             if random.random() < silences:
-                end = at + round(random.uniform(1.2, 5) / STEP)
+                end = at + round(random.uniform(1.2, longest_silence) / STEP)
                 for _ in range(random.binomial(random.choice([1, 1, 1, 2]), filled)):
                     at = add_to_silence(at) if at < FRAMES else at
                 end = max(end, at + random.integers(-5, 40))
             at = end
-        for _ in range(random.poisson(1.5)):  # at any time, also over words
+        for _ in range(random.poisson(0.3 * longest_silence)):  # at any time, also over words
             add(random.integers(count), random.integers(FRAMES), *self._other(False), random.uniform(-14, 2))
         others = self._choose(self._others, [1] * len(self._others), random.integers(1, 4))
         sound = self._room.record(tracks[:, : FRAMES * FRAME], loudness, others, voices=False)

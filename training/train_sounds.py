@@ -21,7 +21,13 @@ from benchmarks.voices import pretrained
 from training.sound_examples import training_scenes
 from training.word_network import Examples, train
 
-SHARDS, SCENES = 14, 100
+SCENES = 100  # in a shard
+LONGEST_SILENCES = [5] * 14 + [
+    15,
+    15,
+    40,
+    40,
+]  # seconds, in each shard. Without long ones, a quiet room's noises are words.
 
 
 def shard(data: Path, work: Path, seed: int) -> Examples:
@@ -33,7 +39,7 @@ def shard(data: Path, work: Path, seed: int) -> Examples:
             pretrained("segmentation"),
         )
         network, made = Model.load(STARTERS / "foreground").arrays["network"], []
-        for sound, labels in (scenes() for _ in range(SCENES)):
+        for sound, labels in (scenes(LONGEST_SILENCES[seed]) for _ in range(SCENES)):
             with TemporaryDirectory() as folder:
                 write_audio(Path(folder), [sound])
                 audio = Audio(Path(folder))
@@ -52,5 +58,7 @@ if __name__ == "__main__":
     parser.add_argument("--work", type=Path, default="results/starters")
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
-    trained = train([shard(arguments.data.resolve(), arguments.work.resolve(), seed) for seed in range(SHARDS)])
+    trained = train(
+        [shard(arguments.data.resolve(), arguments.work.resolve(), seed) for seed in range(len(LONGEST_SILENCES))]
+    )
     Model({"format": 1, "task": "sounds"}, {"network": trained.arrays()}).save(STARTERS / "sounds")

@@ -16,7 +16,7 @@ from bedside.core.whisper_config import WhisperConfig
 from bedside.models import resemblyzer, whisper
 from bedside.models.download import from_hub, from_package
 from bedside.stages.recognize.decoder import Decoder
-from bedside.stages.recognize.encoder import Encoder, Reduction, log_mel
+from bedside.stages.recognize.encoder import Encoder, log_mel
 from bedside.workflow.hash_cache import HashCache
 from bedside.workflow.pretrained import configured
 from bedside.workflow.settings import from_options, load_settings
@@ -62,7 +62,7 @@ def test_the_int8_whisper_scores_and_writes_what_the_original_does(models):
     prompt = hint + WhisperConfig.load(models["asr"]).prompt("en")
     ids = np.array([prompt + written])
     expected = original(features, decoder_input_ids=torch.tensor(ids)).logits[0, len(prompt) :].detach().softmax(-1)
-    encoded = Encoder(models["asr"], 80)(sound, Reduction())
+    encoded = Encoder(models["asr"], 80)(sound)
     decoder = Decoder(open_model(models["asr"] / "decoder.onnx"), [encoded], 1, len(encoded.counts))
     positions, causal = np.arange(ids.size)[None], np.tri(ids.size, dtype=bool)[None]
     steps = pairwise([0, *range(len(prompt), ids.size + 1)])

@@ -91,9 +91,9 @@ def _mel_filters(bands: int) -> Array:
     return np.array([np.interp(hertz, c, [0, 2 / (c[2] - c[0]), 0]) for c in corners]).T
 
 
-def mel_power(sound: Array, bands: int, hop: int = HOP) -> Array:
-    """Return a mel power spectrogram of 25 ms frames, one row every `hop` samples."""
-    frames = np.lib.stride_tricks.sliding_window_view(np.pad(sound, FFT_SIZE // 2, "reflect"), FFT_SIZE)[:-1:hop]
+def mel_power(sound: Array, bands: int) -> Array:
+    """Return a mel power spectrogram of 25 ms frames, one row every 10 ms."""
+    frames = np.lib.stride_tricks.sliding_window_view(np.pad(sound, FFT_SIZE // 2, "reflect"), FFT_SIZE)[:-1:HOP]
     # In single precision the last bit would vary with BLAS and its threads, and that is enough to change a word.
     spectrum = np.fft.rfft(frames * np.hanning(FFT_SIZE + 1)[:-1])
     power: Array = (spectrum.real**2 + spectrum.imag**2) @ _mel_filters(bands)

@@ -2,7 +2,6 @@
 
 Whisper pads every window to 30 s. Few frames of that padding are kept, and like neighbours may be merged on the way up
 (Bolya et al., 2023). In attention, each frame then counts as many times as the frames that it stands for.
-The spectrogram may also take longer steps, which Whisper hears as quicker speech at the same pitch.
 """
 
 from pathlib import Path
@@ -19,17 +18,8 @@ FRAME, FRAMES = 0.02, 1500  # seconds a frame, and frames a window
 DYNAMIC_RANGE = 8  # of the input, in powers of ten
 PADDING_MARGIN, PADDING_STRIDE = 16, 12  # frames of padding that are all kept, and between those kept after them
 
-
-class Reduction(NamedTuple):
-    """How far a window's frames are reduced in number."""
-
-    hop: int = HOP  # samples between the spectrogram's frames
-    merged: tuple[float, ...] = (0,) * ENCODER_PARTS  # the share of frames merged away after each part of the encoder
-
-    @property
-    def pace(self) -> float:
-        """Return the seconds of sound that Whisper takes for one."""
-        return self.hop / HOP
+Shares = tuple[float, ...]  # of the frames, that are merged away after each part of the encoder
+UNMERGED: Shares = (0,) * ENCODER_PARTS
 
 
 class Encoded(NamedTuple):
@@ -37,24 +27,24 @@ class Encoded(NamedTuple):
     counts: Array  # how many of the window's frames each one stands for
 
 
-def log_mel(sound: Array, bands: int, hop: int = HOP) -> Array:
+def log_mel(sound: Array, bands: int) -> Array:
     """Return Whisper's input for up to 30 s of sound, as (frames, bands)."""
     padded = np.pad(sound, (0, min(RATE // 10, 2 * FRAMES * HOP - len(sound))))
-    power = mel_power(padded, bands, hop)
+    power = mel_power(padded, bands)
     power = np.log10(np.maximum(np.pad(power, [(0, 2 * FRAMES - len(power)), (0, 0)]), 1e-10))
     scaled: Array = (np.maximum(power, power.max() - DYNAMIC_RANGE) + 4) / 4
     return scaled
 
 
-def _positions(sound: Array, hop: int) -> Array:
-    dense = min(FRAMES, len(sound) // (2 * hop) + PADDING_MARGIN)
+def _positions(sound: Array) -> Array:
+    dense = min(FRAMES, len(sound) // (2 * HOP) + PADDING_MARGIN)
     return np.concatenate([np.arange(dense), np.arange(FRAMES - 1, dense - 1, -PADDING_STRIDE)[::-1]])
 
 
-def frame_count(sound: Array, reduction: Reduction) -> int:
+def frame_count(sound: Array, merged: Shares) -> int:
     """Return how many frames a sound is encoded to."""
-    count = len(_positions(sound, reduction.hop))
-    for share in reduction.merged:
+    count = len(_positions(sound))
+    for share in merged:
         count -= int(share * count)
     return count
 
@@ -84,15 +74,15 @@ class Encoder:
         self._parts = [open_model(folder / f"encoder{part}.onnx") for part in range(ENCODER_PARTS)]
         self._keys_and_values, self._bands = open_model(folder / "keys_and_values.onnx"), bands
 
-    def __call__(self, sound: Array, reduction: Reduction) -> Encoded:
+    def __call__(self, sound: Array, merged: Shares = UNMERGED) -> Encoded:
         """Encode up to 30 s of sound."""
-        positions = _positions(sound, reduction.hop)
+        positions = _positions(sound)
         counts = np.diff(positions, prepend=-1).astype(np.float32)
         taps = 2 * positions[:, None] + np.arange(-1, 2)
-        mel = np.pad(log_mel(sound, self._bands, reduction.hop), [(2, 2), (0, 0)])[taps[:, :, None] + np.arange(1, 4)]
+        mel = np.pad(log_mel(sound, self._bands), [(2, 2), (0, 0)])[taps[:, :, None] + np.arange(1, 4)]
         inside = (taps[:, :, None] >= 0).astype(np.float32)
         feed = {"mel": mel.reshape(len(taps), 3, -1), "inside": inside, "positions": positions}
-        for part, share in zip(self._parts, reduction.merged, strict=True):
+        for part, share in zip(self._parts, merged, strict=True):
             hidden = part.run(None, feed | {"bias": np.log(counts)})[0][0]
             if share:
                 hidden, counts = merge_neighbours(hidden, counts, share)
