@@ -7,7 +7,7 @@ import numpy as np
 
 from bedside.core.audio import Audio
 from bedside.core.files import write_json
-from bedside.core.frames import Array, mask, runs
+from bedside.core.frames import Array, around, mask, runs
 from bedside.core.job import Job
 from bedside.core.layout import INTERRUPTIONS, SOUNDS
 from bedside.core.models import Model
@@ -25,6 +25,7 @@ from bedside.stages.speech.word_detector import CLASSES, Detection, detect_words
 BACKGROUND = 0.2  # the probability of being the conversation's, below which speech is set aside
 MIN_BACKGROUND = 0.5  # seconds that are worth setting aside
 WITHIN_TURN = 1.0  # seconds between two words, which the segmentation model counts as speech even if they are silent
+NEARBY = 10  # frames from a word, within which another model's probability of speech must pass `BACKGROUND`
 SPEECH_PERCENTILE = 75  # of the levels of speech, which is compared with the room's median
 
 
@@ -55,7 +56,9 @@ def _detect(job: Job[Settings], audio: Audio, anyone: Array, inputs: Array) -> t
         return anyone, Detection(anyone, np.zeros((len(anyone), len(CLASSES))))
     first, second = (Model.load(job.inputs[name]).arrays["network"] for name in ("foreground", "sounds"))
     voiced, encoder = foreground(first, inputs), open_model(job.inputs["sound_encoder"] / "model.onnx")
-    return voiced, detect_words(audio, inputs, voiced, encoder, second, job.threads)
+    word, classes = detect_words(audio, inputs, voiced, encoder, second, job.threads)
+    suspected = around(np.maximum(anyone, voiced), -NEARBY, NEARBY).max(axis=1) > BACKGROUND
+    return voiced, Detection(word * suspected, classes)  # by itself, it takes some rustling in a silent room for words
 
 
 def run(job: Job[Settings]) -> None:
