@@ -114,8 +114,12 @@ def duplicates(members: Sequence[Member]) -> dict[str, str]:
     alike, parts = defaultdict(list), {each.id: Part(**each.part).bounds() for each in members}
     for each in members:
         alike[each.content].append(each)
-    pairs = ((a, b) for a in members for b in reversed(alike[a.content]) if a is not b)
-    return {a.id: b.recording.name for a, b in pairs if overlap(parts[a.id], parts[b.id])}
+
+    def first_twin(own: Member) -> str | None:
+        twins = (each for each in alike[own.content] if each is not own and overlap(parts[own.id], parts[each.id]))
+        return next((each.recording.name for each in twins), None)
+
+    return {each.id: name for each in members if (name := first_twin(each))}
 
 
 @dataclass(frozen=True)
