@@ -58,7 +58,7 @@ def _detect(job: Job[Settings], audio: Audio, anyone: Array, inputs: Array) -> t
     voiced, encoder = foreground(first, inputs), open_model(job.inputs["sound_encoder"] / "model.onnx")
     word, classes = detect_words(audio, inputs, voiced, encoder, second, job.threads)
     suspected = around(np.maximum(anyone, voiced), -NEARBY, NEARBY).max(axis=1) > BACKGROUND
-    return voiced, Detection(word * suspected, classes)  # by itself, it takes some rustling in a silent room for words
+    return voiced, Detection(word * suspected, classes)  # by itself, it takes some noises in a silent room for words
 
 
 def run(job: Job[Settings]) -> None:
