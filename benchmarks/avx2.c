@@ -34,8 +34,15 @@ static void answer(int number, siginfo_t *info, void *context) {
     registers[REG_RIP] += 2;
 }
 
+extern int __sigaction(int, const struct sigaction *, struct sigaction *);
+
+// Python's faulthandler must not replace the handler.
+int sigaction(int number, const struct sigaction *action, struct sigaction *before) {
+    return __sigaction(number, number == SIGSEGV ? NULL : action, before);
+}
+
 __attribute__((constructor)) static void start(void) {
-    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = answer, .sa_flags = SA_SIGINFO}, NULL);
+    __sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = answer, .sa_flags = SA_SIGINFO}, NULL);
     if (allow_cpuid(0)) {
         perror("This processor cannot hide its instruction sets");
         exit(1);
