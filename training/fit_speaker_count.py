@@ -16,11 +16,10 @@ from sklearn.linear_model import LogisticRegression
 
 from bedside.core.audio import Audio
 from bedside.core.files import read_json
-from bedside.core.speech import Speech
 from bedside.core.tables import write_table
 from bedside.stages.diarize.clustering import WEIGHTS, Difference, Weights, identify, merges
 from bedside.stages.diarize.evidence import Evidence
-from bedside.stages.diarize.job import Diarizer, foreground_activity
+from bedside.stages.diarize.job import Diarizer, foreground_activity, foreground_speech
 from benchmarks.meetings import meetings, wards
 from benchmarks.mixtures import Mixture, mixtures
 from benchmarks.running import run
@@ -67,7 +66,7 @@ def cases(data: Path, work: Path) -> Iterator[Case]:
     models = pretrained("speakers"), pretrained("segmentation")
     for unit, name in read_json(out / "provenance/manifest.json")["recordings"].items():
         audio, folder = Audio(out / "recordings" / unit / "decode"), out / "recordings" / unit / "detect_speech"
-        speech = Speech.load(folder)
+        speech = foreground_speech(folder)
         if heard := Diarizer(audio, speech, *models, threads=1).examine(foreground_activity(folder, speech)):
             evidence, splicer = heard
             if name in truths:

@@ -14,7 +14,7 @@ from bedside.core.quality import BLOCK
 from bedside.core.records import save
 from bedside.core.runtime import Session, open_model
 from bedside.core.speaker_count import PAIRS, Pair
-from bedside.core.speech import SPLIT, STEP, Speech, in_windows, overlap_add
+from bedside.core.speech import SPLIT, STEP, WITH_SOUNDS, Speech, in_windows, overlap_add
 from bedside.stages.diarize.clustering import identify
 from bedside.stages.diarize.evidence import Evidence
 from bedside.stages.diarize.resegmentation import mel_cepstra, resegment
@@ -29,10 +29,16 @@ OWN_CHANNELS = 20.0  # log odds that voices on two channels are two people
 CLEAR_SPEECH = 0.3  # the probability of being the conversation's, for a frame to be embedded
 
 
+def foreground_speech(folder: Path) -> Speech:
+    """Take the foreground network's probability. The word detector's also marks words too faint to show a voice."""
+    speech = Speech.load(folder)
+    return speech._replace(probability=np.load(folder / WITH_SOUNDS) * speech.spoken)
+
+
 def foreground_activity(folder: Path, speech: Speech) -> Array:
     """Return each window's voices (windows, frames, 3), less the background's."""
     activity = np.load(folder / "windows.npy").astype(np.float32)
-    # Where only the word detector finds speech, the likeliest voice has it.
+    # Where only the foreground network finds speech, the likeliest voice has it.
     activity /= np.clip(activity.sum(axis=2, keepdims=True), 1e-3, 1)
     kept = in_windows(np.maximum(speech.anyone, speech.probability) * speech.spoken, len(activity))
     return align_windows(activity * kept[..., None])
@@ -91,7 +97,7 @@ def _write(out: Path, speech: Speech, people: People, counted: bool) -> None:
 def run(job: Job[Settings]) -> None:
     audio, folder, speakers = Audio(job.inputs["decode"]), job.inputs["detect_speech"], job.settings.speakers
     encoder, segmentation = (open_model(job.inputs[name] / "model.onnx") for name in ("speakers", "segmentation"))
-    speech = Speech.load(folder)
+    speech = foreground_speech(folder)
     diarizer = Diarizer(audio, speech, encoder, segmentation, job.threads)
     cepstra = mel_cepstra(audio, len(speech.level))
     activity, channels = foreground_activity(folder, speech), _channels(job.inputs["decode"], speech)
