@@ -17,7 +17,7 @@ rule detect_speech:
         "../envs/speech.yaml"
     threads: up_to(8)
     resources:
-        **needs(seconds=Cost(0.5, hourly=40), megabytes=Cost(350, hourly=70)),
+        **needs(seconds=Cost(0.5, hourly=40), megabytes=Cost(350, hourly=140)),
     params:
         recipe=recipe(
             "find speech",
